@@ -1,0 +1,1 @@
+"""A seeded, synthetic shop, so that the first run needs no data."""
