@@ -48,9 +48,9 @@ class Arm:
         near = points - complex(elbow)
         past = np.clip(0.5 + (near * (upper + lower).conjugate()).real / 10, 0, 1)
         turn = 1j * (upper.conjugate() + past * (lower - upper).conjugate())
-        return np.asarray(near * turn + 1j * float(UPPER_ARM + shoulder.imag))
+        return near * turn + 1j * float(UPPER_ARM + shoulder.imag)
 
     def at_wrist(self, points: Points) -> Points:
         """Places points given with the wrist at 0, y along the hand and x outwards."""
         _, elbow, wrist = self.joints
-        return np.asarray(wrist + facing(points, self.side) * (wrist - elbow) / self.forearm / 1j)
+        return wrist + facing(points, self.side) * (wrist - elbow) / self.forearm / 1j

@@ -13,7 +13,6 @@ from core.demo.curves import Points
 
 Image = NDArray[Any]
 
-SUBPIXEL_BITS = 4
 SHADOW_CM = 1.1
 
 
@@ -39,7 +38,7 @@ class View:
         if not self.sway:
             return 0
         hips = np.exp(-(((points.imag - 60) / 36) ** 2))
-        return np.asarray(self.sway * (hips + 1j * points.real * (0.018 - 0.04 * hips)))
+        return self.sway * (hips + 1j * points.real * (0.018 - 0.04 * hips))
 
 
 @dataclass(frozen=True)
@@ -54,19 +53,19 @@ class Window:
     def size(self) -> tuple[int, int]:
         return self.pixels.shape[1], self.pixels.shape[0]
 
-    def blank(self, shrink: int = 1) -> Image:
-        return np.zeros((self.size[1] // shrink, self.size[0] // shrink), np.uint8)
-
-    def vertices(self, shapes: Sequence[Points], shrink: int = 1) -> list[Image]:
-        points = (self.view.to_pixels(np.concatenate(shapes)) - self.corner) / shrink
-        return np.split(
-            fixed_point(points), np.cumsum([len(shape) for shape in shapes[:-1]], dtype=int)
-        )
-
-    def mask(self, shapes: Sequence[Points], shrink: int = 1) -> Image:
-        mask = self.blank(shrink)
-        for polygon in self.vertices(shapes, shrink):
-            cv2.fillPoly(mask, [polygon], (255,), cv2.LINE_AA, SUBPIXEL_BITS)
+    def mask(self, shapes: Sequence[Points], shrink: int = 1, *, filled: bool = True) -> Image:
+        """Coverage from 0 to 255. Supersampled, as OpenCV's own anti-aliasing leaves lumps."""
+        mask: Image = np.zeros([4 * side // shrink for side in self.pixels.shape[:2]], np.uint8)
+        points = self.view.to_pixels(np.concatenate(shapes)) - self.corner
+        starts = np.cumsum([len(shape) for shape in shapes])[:-1]
+        for line in np.split(vertices(points * complex(4 / shrink)), starts):
+            if filled:
+                cv2.fillPoly(mask, [line], (255,))
+            else:
+                cv2.polylines(mask, [line], False, (255,), 3)
+        # Halving has a fast path that quartering lacks.
+        for _ in range(2):
+            mask = cv2.resize(mask, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         return mask
 
     def flat(self, colour: Colour) -> Image:
@@ -109,14 +108,12 @@ class Canvas:
     def stroke(self, lines: Sequence[Points], colour: Colour, opacity: float) -> None:
         """Draws hairlines, such as seams and strands."""
         window = self.window(lines, 0)
-        mask = window.blank()
-        cv2.polylines(mask, window.vertices(lines), False, (255,), 1, cv2.LINE_AA, SUBPIXEL_BITS)
-        window.blend(window.flat(colour), mask, opacity)
+        window.blend(window.flat(colour), window.mask(lines, filled=False), opacity)
 
 
-def fixed_point(points: Points) -> Image:
-    """Vertices in the form that OpenCV draws with sub-pixel precision."""
-    return (points * 2**SUBPIXEL_BITS).view(np.float64).reshape(-1, 2).astype(np.int32)
+def vertices(points: Points) -> Image:
+    """Points as the (n, 2) integers that OpenCV draws."""
+    return points.view(np.float64).reshape(-1, 2).astype(np.int32)
 
 
 def _span(low: float, high: float, limit: int) -> slice:

@@ -26,7 +26,7 @@ class Cloth:
         flat = self.grain(window.view.to_body(window.corner + x + 1j * y[:, None]))
         across, down = (
             cv2.resize(part.astype(np.float32), relief.shape[::-1]) + shift * relief
-            for part, shift in ((flat.real, 0.5), (flat.imag, -0.8))
+            for part, shift in ((flat.real, 0.35), (flat.imag, -0.6))
         )
         per_cm = len(tile) / self.print.repeat
         u, v = (cv2.resize(part * per_cm, window.size) for part in (across, down))

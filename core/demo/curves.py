@@ -15,7 +15,7 @@ _BEZIER = np.stack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T),
 
 
 def unit(vectors: Points) -> Points:
-    return np.asarray(vectors / (np.abs(vectors) + 1e-9))
+    return vectors / (np.abs(vectors) + 1e-9)
 
 
 def spline(knots: Sequence[complex] | Points) -> Points:
@@ -55,7 +55,7 @@ def symmetric(half: Points) -> Points:
 
 def oval(centre: complex, rx: float, ry: float | None = None) -> Points:
     angle = np.linspace(0, 2 * np.pi, 28)
-    return np.asarray(centre + rx * np.cos(angle) + 1j * (ry or rx) * np.sin(angle))
+    return centre + rx * np.cos(angle) + 1j * (ry or rx) * np.sin(angle)
 
 
 def between(first: Points, second: Points) -> Points:
@@ -65,7 +65,7 @@ def between(first: Points, second: Points) -> Points:
 
 def offset(line: Points, distance: float | NDArray[np.float64]) -> Points:
     steps = np.concatenate([line[1:2] - line[:1], line[2:] - line[:-2], line[-1:] - line[-2:-1]])
-    return np.asarray(line + 1j * unit(steps) * distance)
+    return line + 1j * unit(steps) * distance
 
 
 def ribbon(line: Points, width: float) -> Points:
@@ -84,4 +84,4 @@ def leaf(start: complex, end: complex, width: float, bow: float = 0) -> Points:
 def spaced(line: Points, count: int) -> Points:
     """`count` points at even distances along the line."""
     along = np.append(0, np.cumsum(np.abs(np.diff(line))))
-    return np.asarray(np.interp(np.linspace(0, along[-1], count), along, line))
+    return np.interp(np.linspace(0, along[-1], count), along, line)

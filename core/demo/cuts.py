@@ -8,7 +8,7 @@ from core.demo.curves import Points, spline, symmetric, trace
 
 WAIST_Y = 38
 HIP_Y = 56
-SHOULDER = 18.6 + 4.4j
+SHOULDER = 17.8 + 4.4j
 
 # Each runs from the centre front to the shoulder.
 NECKLINES = {
@@ -17,7 +17,7 @@ NECKLINES = {
     "V-neck": "0,15 4.6,8.5 8,0.1",
     "square-neck": "0,12.5 9,12! 9.8,0.9",
     "boat-neck": "0,5.4 6,4.6 11.5,1.6",
-    "strappy": "0,17.5 5.5,15.2 10,11.5! 10.6,1.2",
+    "strappy": "0,17.5 5.5,15.2 10,11.5! 10.6,1.6",
     "collared": "0,8.5 3.6,4 6.3,-0.8",
     "roll-neck": "0,3 4,2 6.3,-0.6",
     "hooded": "0,6 4,3.5 7,-0.4",
@@ -36,13 +36,13 @@ class Sleeve:
     cuffed: bool = False
 
 
-SHORT = Sleeve("short", 0.32, (5, 5.7, 5.6, 5, 5))
-PUFF = Sleeve("short", 0.41, (6, 7.2, 3.9, 4, 4), cuffed=True)
-BRACELET = Sleeve("three-quarter", 0.78, (5, 5.1, 4.5, 4, 3.6))
-SLIM = Sleeve("long", 1, (5, 5.1, 4.4, 3.9, 3))
-FULL = Sleeve("long", 1, (5.4, 5.9, 5.4, 5, 3.2), cuffed=True)
-BISHOP = Sleeve("long", 1, (5, 5.3, 5.5, 6.2, 3.1), cuffed=True)
-TAILORED = Sleeve("long", 1, (5.4, 5.8, 5.3, 4.8, 4.1))
+SHORT = Sleeve("short", 0.32, (4.6, 5.2, 5.1, 5, 5))
+PUFF = Sleeve("short", 0.41, (5.4, 6.6, 3.7, 4, 4), cuffed=True)
+BRACELET = Sleeve("three-quarter", 0.78, (4.5, 4.6, 4, 3.7, 3.3))
+SLIM = Sleeve("long", 1, (4.5, 4.5, 3.8, 3.4, 2.6))
+FULL = Sleeve("long", 1, (4.8, 5.2, 4.8, 4.5, 2.9), cuffed=True)
+BISHOP = Sleeve("long", 1, (4.5, 4.7, 4.8, 5.6, 2.8), cuffed=True)
+TAILORED = Sleeve("long", 1, (4.9, 5.1, 4.7, 4.3, 3.7))
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Cut:
     def across(self, y: float) -> Points:
         """The line round the body at height `y`, which dips at the front."""
         x = np.linspace(1, -1, 65)
-        return np.asarray(x * self.half_width(y) + 1j * (y + 0.07 * self.hem * (1 - x**2)))
+        return x * self.half_width(y) + 1j * (y + 0.07 * self.hem * (1 - x**2))
 
     def panels(self, hemline: Points) -> list[Points]:
         """The front of the garment: one outline, or two if it hangs open."""
@@ -89,10 +89,10 @@ class Cut:
 
     def _armhole(self) -> Points:
         if self.neckline == "strappy":
-            return trace("11.4,1.5 11,11.5! 13.4,16.5 16,20")
+            return trace("11.4,1.9 11,11.5! 13.4,16.5 16,20")
         if self.sleeve is None:
-            return trace("14.4,2.6 13.6,10 14.4,16.5 16,20")
-        return spline([13 + 2.1j, SHOULDER, 18 + 12j])
+            return trace("13.8,2.8 13.4,10 14.4,16.5 16,20")
+        return spline([13 + 2.3j, SHOULDER, 17.6 + 12j])
 
     def _side(self) -> Points:
         chest = max(16.0, self.waist + 0.4)

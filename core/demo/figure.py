@@ -1,33 +1,42 @@
 """A stylised person from the neck down, and what they wear besides the garment."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.random import Generator
 
 from core.demo.arms import Arm
 from core.demo.canvas import Canvas
 from core.demo.colours import GOLD, INK, WHITE, Colour, mix, palette
-from core.demo.curves import between, facing, leaf, oval, pair, ribbon, symmetric, trace
+from core.demo.curves import between, facing, leaf, oval, pair, ribbon, spline, symmetric, trace
 from core.demo.shading import Form, paint
 
-SKINS = palette("f3d0b8 e9bb9a dba67f c48a62 a26a47 7c4d34")
+SKINS = palette("f2c8aa e9b892 dba47c c48a62 a26a47 80503a")
 TROUSERS = palette("3d5878 7593b3 26324a 28272c e4dac6 a98a66 5c6047")
 LEATHERS = palette("8d5632 2b2526 c9a273 6b2b2b")
 
-TORSO = "0,-12 4.3,-12! 4.4,-4 6.4,0 13,2.7 18,4.9 20.6,9.5 20,16! 15.4,20! 12.2,38 15,52! 0,52"
+TORSO = "0,-12 4,-12! 4.1,-4 6.4,0.1 11,2 15,3.7! 15.4,20! 12.2,38 15,52! 0,52"
 LEG = "0.8,62 16.5,60! 15.4,80 11.8,102 12,116 8,150! 3.4,150! 2.8,116 3,102 1.4,82 0.8,62"
 TROUSER_LEG = "0,42 13.4,42! 17.4,58 17,76 15,104 15,150! 2,150! 2,104 1,78 0,68! 0,42"
 HAND = (
-    "2.2,-1 2.7,3 3.2,7.5 2.2,12 0.4,15.2 -0.6,14.8 -0.9,11.5 -1.5,8! "
-    "-2.6,10.8 -3.5,10.6 -3.4,6 -2.5,2.4 -2.2,-1"
+    "2.1,0.4 2.7,4 2.7,8 1.2,12.4 -0.6,14.6 -1.2,13.6 -0.7,10.4 -1.2,7.4! "
+    "-2.4,10.2 -3.1,9.6 -3,5.4 -2,0.4"
 )
-FINGERS = ("1.9,8.6 1.5,11.6 0.5,14.4", "0.4,8.8 0.3,11.6 -0.2,14.4")
-ARM_RADII = (4.2, 4.1, 3.3, 3.0, 2.15)
+FINGERS = ("1.7,8.2 1,11 -0.3,13.8", "0.5,8.2 0.1,11 -0.8,13.6")
+ARM_RADII = (4.1, 3.9, 3.2, 2.9, 2)
 
 
-def draw_torso(canvas: Canvas, skin: Colour) -> None:
-    collarbones = pair(leaf(1.5 + 5.6j, 12 + 4.6j, 0.3, 0.03))
-    paint(canvas, Form([symmetric(trace(TORSO))], 4, 0, creases=collarbones), skin)
-    canvas.fill([oval(-7j, 3.8, 3.4)], mix(skin, INK, 0.6), 0.4, blur=0.6)
+def draw_torso(canvas: Canvas, skin: Colour, bare_arms: Sequence[Arm]) -> None:
+    """The neck and chest, in one piece with any bare shoulders so that no seam shows."""
+    outlines = [symmetric(trace(TORSO))]
+    for arm in bare_arms:
+        outer, inner = arm.edges(ARM_RADII)
+        neck, top, chest = facing(np.array([11 + 2j, 16.4 + 4.2j, 12 + 15j]), arm.side)
+        shoulder = spline([neck, top, outer[2], outer[7]])
+        outlines.append(np.concatenate([shoulder, between(outer[8:14], inner[4:14]), [chest]]))
+    collarbones = pair(leaf(1.5 + 5.6j, 11 + 4.6j, 0.35, 0.03))
+    paint(canvas, Form(outlines, 4, 0, creases=collarbones), skin)
+    canvas.fill([oval(-6.2j, 3.6, 3.4)], mix(skin, INK, 0.6), 0.4, blur=0.6)
 
 
 def draw_legs(canvas: Canvas, skin: Colour, trousers: Colour | None, rng: Generator) -> None:
@@ -40,18 +49,18 @@ def draw_legs(canvas: Canvas, skin: Colour, trousers: Colour | None, rng: Genera
             paint(canvas, Form([leg], 6, 0.15), skin)
             continue
         creases = [
-            facing(leaf(1 + y * 1j, 15 + (y - rng.uniform(2, 9)) * 1j, 0.6, 0.06), side)
-            for y in (67, 71, 98, 103)
+            facing(leaf(1 + y * 1j, 15 + (y - rng.uniform(2, 9)) * 1j, 0.4, 0.06), side)
+            for y in (rng.uniform(66, 71), 99, 103)
         ]
         fold = facing(leaf(11 + 66j, 7 + 140j, 1.6), side)
         paint(canvas, Form([leg], 7, 0.1, [oval(52j, 8, 15)], [fold], creases), trousers)
 
 
 def draw_arm(canvas: Canvas, arm: Arm, skin: Colour) -> None:
+    """The arm from where a short sleeve ends, which passes in front of the garment."""
     outer, inner = arm.edges(ARM_RADII)
-    outline = np.concatenate([outer, arm.at_wrist(trace(HAND)), inner[:2:-1]])
-    shoulder = facing(trace("6.4,0 13,2.7 18,4.9 20.6,9.5! 15,18! 6,14"), arm.side)
-    paint(canvas, Form([outline], 4, 0, [shoulder]), skin)
+    outline = np.concatenate([outer[8:], arm.at_wrist(trace(HAND)), inner[:7:-1]])
+    paint(canvas, Form([outline], 4, 0, [between(outer, inner)]), skin)
     canvas.stroke([arm.at_wrist(trace(line)) for line in FINGERS], mix(skin, INK, 0.6), 0.3)
 
 

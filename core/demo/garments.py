@@ -10,8 +10,15 @@ from core.demo.cuts import CUTS, Cut
 from core.demo.prints import PATTERNS, Print
 
 MAX_PRODUCTS = 216
-PRICES = {"T-shirt": 19, "top": 29, "shirt": 45, "sweatshirt": 49, "knitwear": 59, "dress": 69}
-PRICES["jacket"] = 99
+PRICES = {
+    "T-shirt": 19,
+    "top": 29,
+    "shirt": 45,
+    "sweatshirt": 49,
+    "knitwear": 59,
+    "dress": 69,
+    "jacket": 99,
+}
 SWAPPABLE_NECKLINES = ("crew-neck", "scoop-neck", "V-neck", "square-neck", "boat-neck")
 
 DESIGNS = (
@@ -22,8 +29,8 @@ DESIGNS = (
     ("hoodie", Print("colour-block", "lilac", "ivory", "plum")),
     ("shirt", Print("tartan", "red", "navy", "butter")),
     ("skater dress", Print("polka dot", "cobalt")),
-    ("sweater", Print("Fair Isle", "forest", "ivory", "coral")),
     ("blouse", Print("leopard", "camel", "black", "rust")),
+    ("sweater", Print("Fair Isle", "forest", "ivory", "coral")),
     ("tee", Print("sunset motif", "ivory", "terracotta", "teal")),
     ("blazer", Print("plain", "camel")),
     ("puff-sleeve top", Print("daisy", "cornflower", "ivory", "mustard")),

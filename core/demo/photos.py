@@ -26,8 +26,8 @@ PACKSHOT_SIZE = 384, 512
 WORN_SIZE = 480, 640
 PAPER = 248
 OPEN_JACKET = Cut("open jacket", "jacket", "open", TAILORED, 62, 17, 20)
-HANGING, ON_HIP, HOLDING = (10, 3, 24.5), (37, -33, 24.5), (13, -98, 19)
-LIGHTS = ((1.05, 1.0, 0.92), (1.0, 1.0, 1.0), (0.95, 0.99, 1.05), (1.03, 0.98, 0.96))
+HANGING, ON_HIP, HOLDING = (12, -5, 24), (33, -34, 23.5), (13, -98, 19)
+LIGHTS = ((1.05, 1.0, 0.92), (1.0, 1.0, 1.0), (0.98, 1.0, 1.03), (1.03, 0.98, 0.96))
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def render_packshot(garment: Garment) -> Image:
     """The garment alone on near-white, as (512, 384, 3) uint8 RGB."""
     (width, height), cut = PACKSHOT_SIZE, garment.cut
     rng = np.random.default_rng(list(garment.name.encode()))
-    scale = min(width / 74, height / (cut.length + 14))
+    scale = min(width / 75, height / (cut.length + 14))
     view = View(complex(width / 2, (height - scale * cut.length) / 2), scale)
     canvas = Canvas(np.full((height, width, 3), PAPER, np.uint8), view)
     if cut.neckline == "hooded":
@@ -60,56 +60,66 @@ def render_worn(garment: Garment, seed: int = 0, *, clutter: float = 1) -> WornP
     """The garment on a person. `clutter`, 0 to 1, sets how often bags and jackets hide it."""
     rng = np.random.default_rng(seed)
     canvas = Canvas(backdrop(seed, WORN_SIZE, rng), _camera(garment.cut, rng))
-    outline = canvas.view.to_pixels(_draw_wearer(canvas, garment, rng, clutter))
+    outline = canvas.view.to_pixels(_draw_wearer(canvas, garment, _cast(seed, rng), rng, clutter))
     slack = rng.uniform(5, 16, 4) * (-1, -1, 1, 1)
-    edges = slack + (outline.real.min(), outline.imag.min(), outline.real.max(), outline.imag.max())
+    x, y = outline.real, outline.imag
+    edges = np.array([x.min(), y.min(), x.max(), y.max()]) + slack
     left, top, right, bottom = np.clip(edges, 0, WORN_SIZE * 2).astype(int).tolist()
     return WornPhoto(_develop(canvas.pixels, rng), (left, top, right, bottom))
 
 
 def _pick(options: Sequence[T], rng: Generator) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def _camera(cut: Cut, rng: Generator) -> View:
     width, height = WORN_SIZE
     scale = height / (max(cut.length, 64) + rng.uniform(50, 60))
-    origin = complex(width / 2 + rng.uniform(-35, 35), scale * rng.uniform(38, 41))
-    return View(origin, scale, rng.normal(0, 0.02), _pick((1, -1), rng) * rng.uniform(1.5, 3.8))
+    sway = _pick((1, -1), rng) * rng.uniform(2.8, 4.6)
+    # Standing off-centre leaves room for the elbow on the raised hip.
+    origin = complex(width / 2 - sway * rng.uniform(3, 12), scale * rng.uniform(38, 41))
+    return View(origin, scale, rng.normal(0, 0.02), sway)
 
 
-def _cast(rng: Generator) -> Head:
-    tone = rng.integers(len(figure.SKINS))
+def _cast(seed: int, rng: Generator) -> Head:
+    # Stepping through the tones keeps neighbouring photos from showing one person.
+    tone = (2, 0, 4, 1, 5, 3)[seed % 6]
     dark = tone >= 3
     hair = _pick(HAIR_COLOURS[:3] if dark else HAIR_COLOURS, rng)
     style = CURLS if dark and rng.random() < 0.4 else _pick(HAIRSTYLES, rng)
-    tilt, turn = rng.uniform(-0.13, 0.13), rng.uniform(-0.8, 0.8)
+    tilt, turn = _pick((1, -1), rng) * rng.uniform(0.04, 0.16), rng.uniform(-0.9, 0.9)
     return Head(figure.SKINS[tone], hair, style, tilt, turn, sunglasses=rng.random() < 0.45)
 
 
-def _draw_wearer(canvas: Canvas, garment: Garment, rng: Generator, clutter: float) -> Points:
+def _draw_wearer(
+    canvas: Canvas, garment: Garment, head: Head, rng: Generator, clutter: float
+) -> Points:
     """Draws the person from back to front and returns the garment's outline."""
-    head, cut, outermost = _cast(rng), garment.cut, garment
+    cut, outermost = garment.cut, garment
+    if cut.category in ("T-shirt", "top", "dress") and rng.random() < 0.16 * clutter:
+        colour = _pick(("indigo", "camel", "black", "chocolate", "olive"), rng)
+        outermost = Garment(OPEN_JACKET, Print("plain", colour))
+    hip = 1 if canvas.view.sway > 0 else -1
+    busy = _pick((HOLDING, HOLDING, HANGING), rng) if rng.random() < 0.5 * clutter else ON_HIP
+    arms = [
+        Arm(side, *(pose + rng.normal(0, (1.2, 2.5, 0))))
+        for side, pose in ((-hip, HANGING), (hip, busy))
+    ]
     head.draw_back(canvas, rng)
     Trimmer(canvas, garment).hood()
-    figure.draw_torso(canvas, head.skin)
+    figure.draw_torso(canvas, head.skin, [] if outermost.cut.sleeve else arms)
     trousers = None if cut.category == "dress" else _pick(figure.TROUSERS, rng)
     figure.draw_legs(canvas, head.skin, trousers, rng)
     if cut.neckline == "lapelled":
         draw_body(canvas, Garment(CUTS["cami"], Print("plain", "ivory")), rng, rumple=0)
     outline = [draw_body(canvas, garment, rng, rumple=1)]
-    if cut.category in ("T-shirt", "top", "dress") and rng.random() < 0.2 * clutter:
-        colour = _pick(("indigo", "camel", "black", "oatmeal", "olive"), rng)
-        outermost = Garment(OPEN_JACKET, Print("plain", colour))
+    if outermost is not garment:
         draw_body(canvas, outermost, rng, rumple=0.5)
-    hip = 1 if canvas.view.sway > 0 else -1
     if rng.random() < 0.4 * clutter:
         figure.draw_bag(canvas, -hip, _pick(figure.LEATHERS, rng))
-    busy = HOLDING if rng.random() < 0.3 * clutter else _pick((ON_HIP, ON_HIP, HANGING), rng)
-    for side, pose in ((-hip, HANGING), (hip, busy)):
-        arm = Arm(side, *(pose + rng.normal(0, (1.5, 3, 0))))
-        if pose is HOLDING:
-            figure.draw_cup(canvas, arm)
+    if busy is HOLDING:
+        figure.draw_cup(canvas, arms[1])
+    for arm in arms:
         figure.draw_arm(canvas, arm, head.skin)
         sleeve = draw_sleeve(canvas, outermost, arm, rng)
         if outermost is garment:
@@ -121,7 +131,7 @@ def _draw_wearer(canvas: Canvas, garment: Garment, rng: Generator, clutter: floa
 def _develop(pixels: Image, rng: Generator) -> Image:
     """Tints the light, lets it fall off across the frame, and adds a little haze."""
     y, x = np.mgrid[-1:1:16j, -1:1:12j]
-    falloff = rng.uniform(0.96, 1.05) - 0.06 * (x**2 + y**2) - rng.uniform(0, 0.07) * x
+    falloff = rng.uniform(0.98, 1.05) - 0.045 * (x**2 + y**2) - rng.uniform(0, 0.05) * x
     gain = (128 * falloff[..., None] * _pick(LIGHTS, rng)).astype(np.uint8)
     lit = cv2.multiply(pixels, cv2.resize(gain, WORN_SIZE), scale=1 / 128)
     haze = rng.uniform(2, 12)

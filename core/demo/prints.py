@@ -4,17 +4,16 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 import cv2
 import numpy as np
-from numpy.random import Generator
 
-from core.demo.canvas import SUBPIXEL_BITS, Image, fixed_point
+from core.demo.canvas import Image, vertices
 from core.demo.colours import COLOURS, INK, WHITE, Colour, mix
 from core.demo.curves import Points, leaf, oval, trace
 
-TILE = 288
-_RAMP = np.arange(TILE) / TILE
+TILE = 480
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Tile:
         self.main, self.second, self.third = (
             COLOURS[name] for name in (design.colour, design.second, design.third)
         )
-        self.rng: Generator = np.random.default_rng(zlib.crc32(design.pattern.encode()))
+        self.rng = np.random.default_rng(zlib.crc32(design.pattern.encode()))
         self.pixels: Image = np.empty((TILE, TILE, 3), np.uint8)
         self.band(0, 1, self.main)
 
@@ -52,12 +51,10 @@ class Tile:
         self.pixels = cv2.addWeighted(self.pixels, 0.5, cv2.transpose(self.pixels), 0.5, 0)
 
     def stamp(self, shape: Points, colour: Colour) -> None:
-        polygon, period = fixed_point(shape * TILE), TILE << SUBPIXEL_BITS
-        (left, top), (right, bottom) = polygon.min(0) // period, polygon.max(0) // period
-        for x in range(left, right + 1):
-            for y in range(top, bottom + 1):
-                shift = (-x * period, -y * period)
-                cv2.fillPoly(self.pixels, [polygon], colour, cv2.LINE_AA, SUBPIXEL_BITS, shift)
+        polygon = vertices(shape * TILE)
+        (left, top), (right, bottom) = polygon.min(0) // TILE, polygon.max(0) // TILE
+        for x, y in product(range(left, right + 1), range(top, bottom + 1)):
+            cv2.fillPoly(self.pixels, [polygon], colour, cv2.LINE_AA, 0, (-x * TILE, -y * TILE))
 
     def scatter(self, n: int) -> Iterator[tuple[complex, complex]]:
         """Centres on a jittered half-drop grid, each with a heading about one cell long."""
@@ -65,10 +62,6 @@ class Tile:
             jitter = complex(*self.rng.uniform(-0.17, 0.17, 2))
             heading = self.rng.uniform(0.8, 1.1) * np.exp(2j * np.pi * self.rng.random())
             yield (complex(column + row % 2 / 2, row) + jitter) / n, heading / n
-
-    def emboss(self, height: Image) -> None:
-        gain = cv2.convertScaleAbs(np.broadcast_to(height + 1, (TILE, TILE)).copy(), alpha=128)
-        self.pixels = cv2.multiply(self.pixels, cv2.merge([gain] * 3), scale=1 / 128)
 
 
 def _breton(tile: Tile) -> None:
@@ -104,16 +97,16 @@ def _polka_dot(tile: Tile) -> None:
 
 def _blossom(petals: int, depth: float) -> Points:
     angle = np.linspace(0, 2 * np.pi, 12 * petals)
-    return np.asarray((1 - depth + depth * np.abs(np.sin(petals * angle / 2))) * np.exp(1j * angle))
+    return (1 - depth + depth * np.abs(np.sin(petals * angle / 2))) * np.exp(1j * angle)
 
 
 def _floral(tile: Tile) -> None:
     spots, flower = list(tile.scatter(4)), _blossom(5, 0.35)
     for centre, heading in spots:
-        for turn, green in ((1, "sage"), (-0.6 + 0.7j, "olive"), (-0.3 - 0.9j, "sage")):
+        for turn, green in ((1, "sage"), (0.7 + 0.55j, "olive"), (-0.9 - 0.3j, "sage")):
             tile.stamp(centre + heading * turn * leaf(0.1, 0.62, 0.17, 0.1), COLOURS[green])
     for index, (centre, heading) in enumerate(spots):
-        petal, size = (tile.second, 0.36) if index % 3 else (tile.third, 0.25)
+        petal, size = (tile.second, 0.39) if index % 3 else (tile.third, 0.3)
         tile.stamp(centre + heading * size * flower, petal)
         tile.stamp(centre - heading * size * 0.62 * flower, mix(petal, COLOURS["red"], 0.22))
         tile.stamp(centre + heading * size * 0.24 * flower, COLOURS["mustard"])
@@ -155,7 +148,7 @@ def _zebra(tile: Tile) -> None:
 
 def _colour_block(tile: Tile) -> None:
     tile.band(0.24, 0.4, tile.second)
-    tile.band(0.4, 0.95, tile.third)
+    tile.band(0.4, 0.86, tile.third)
 
 
 def _sunset(tile: Tile) -> None:
@@ -172,7 +165,8 @@ def _heart(tile: Tile) -> None:
 
 
 def _ribbed(tile: Tile) -> None:
-    tile.emboss(0.09 * np.cos(2 * np.pi * 4 * _RAMP) - 0.03)
+    tile.band(0, 0.35, mix(tile.main, INK, 0.2))
+    tile.pixels = cv2.transpose(tile.pixels)
 
 
 def _cable(tile: Tile) -> None:
@@ -182,7 +176,6 @@ def _cable(tile: Tile) -> None:
     for y in (0, 0.5):
         for width, colour in ((0.34, mix(tile.main, INK, 0.3)), (0.25, tile.main)):
             tile.stamp(leaf(0.3, 0.72 + 0.8j, width) + y * 1j, colour)
-    tile.pixels = cv2.GaussianBlur(tile.pixels, (0, 0), 3)
 
 
 def _fair_isle(tile: Tile) -> None:
@@ -223,7 +216,7 @@ PATTERNS = {
     "colour-block": Pattern(_colour_block, 76, placed=True),
     "sunset motif": Pattern(_sunset, 76, placed=True),
     "heart motif": Pattern(_heart, 76, placed=True),
-    "ribbed": Pattern(_ribbed, 5),
+    "ribbed": Pattern(_ribbed, 1.25),
     "cable-knit": Pattern(_cable, 8),
     "Fair Isle": Pattern(_fair_isle, 21),
 }

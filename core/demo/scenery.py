@@ -107,7 +107,7 @@ def _cafe(stage: Stage) -> None:
     stage.box(0, 44, 38, 2, (56, 46, 42))
     for y in (48, 68, 88):
         stage.box(52, y, 70, 2, (66, 46, 34))
-        for x in np.arange(54, WIDTH, 7):
+        for x in range(54, WIDTH, 7):
             height = stage.rng.uniform(5, 13)
             stage.box(x, y - height, 4, height, stage.pick("efe4d0 4f6b4a c58b45 8c3f30"))
     stage.wash(108, HEIGHT, "4a6058 2c3a37")

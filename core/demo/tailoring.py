@@ -6,7 +6,7 @@ from numpy.random import Generator
 from core.demo.arms import Arm
 from core.demo.canvas import Canvas
 from core.demo.cloth import Cloth
-from core.demo.colours import INK, WHITE
+from core.demo.colours import COLOURS, INK, WHITE, mix
 from core.demo.curves import Points, between, facing, leaf, oval, pair, spline, symmetric, trace
 from core.demo.cuts import SHOULDER, WAIST_Y, Cut
 from core.demo.garments import Garment
@@ -17,15 +17,15 @@ from core.demo.trims import Trimmer
 def draw_inside(canvas: Canvas, garment: Garment) -> None:
     """The inside of the back, which shows through the neck when nobody wears the garment."""
     neck, strappy = garment.cut.neck, garment.cut.neckline == "strappy"
-    top = 13 if strappy else neck[-1].imag
+    top = 15 if strappy else neck[-1].imag
     if garment.cut.neckline in ("collared", "lapelled"):
         top -= 3.2
     back = spline([complex(neck[-1].real, top), complex(4, top + 1.3), (top + 1.6) * 1j])
     opening = [symmetric(np.append(neck[neck.imag >= top] + 0.4j, back))]
     paint(canvas, Form(opening, 1, 0), Cloth(garment.print, lambda z: z + 7))
-    canvas.fill(opening, INK, 0.3)
+    canvas.fill(opening, mix(COLOURS[garment.print.colour], INK, 0.5), 0.62)
     Trimmer(canvas, garment).binding(symmetric(back) + 0.6j, 1.3)
-    if not strappy:
+    if neck[0].imag > top + 5 and not strappy:
         canvas.fill([trace("-1.3,0 1.3,0! 1.3,1.3! -1.3,1.3") + (top + 3.4) * 1j], WHITE, 0.75)
 
 
@@ -47,11 +47,12 @@ def draw_body(canvas: Canvas, garment: Garment, rng: Generator, rumple: float) -
 
     def grain(z: Points) -> Points:
         flare = np.interp(z.imag, [20, WAIST_Y, cut.length], [16, cut.waist, cut.hem]) / 16
-        return np.asarray(z.real / np.sqrt(flare) + 1j * (z.imag + 0.003 * z.real**2))
+        return z.real / np.sqrt(flare) + 1j * (z.imag + 0.003 * z.real**2)
 
     paint(canvas, Form(panels, 9, 0.25, joins, folds, creases), Cloth(garment.print, grain))
-    Trimmer(canvas, garment).finish(hemline)
-    return np.concatenate(panels)
+    trimmer = Trimmer(canvas, garment)
+    trimmer.finish(hemline)
+    return np.concatenate([*panels, trimmer.collar_outline])
 
 
 def draw_sleeve(canvas: Canvas, garment: Garment, arm: Arm, rng: Generator) -> Points:
@@ -60,14 +61,14 @@ def draw_sleeve(canvas: Canvas, garment: Garment, arm: Arm, rng: Generator) -> P
     if sleeve is None:
         return np.empty(0, complex)
     outer, inner = (edge[: round(sleeve.reach * len(edge))] for edge in arm.edges(sleeve.radii))
-    tip, scye, yoke = facing(np.array([SHOULDER - 1.2 - 0.5j, 15.8 + 12j, 12 + 12j]), arm.side)
-    cap = spline([tip, outer[0] - 0.5 * arm.side + 0.3j, outer[4], outer[7]])
+    tip, scye, yoke = facing(np.array([SHOULDER - 0.6, 15.8 + 12j, 12 + 12j]), arm.side)
+    cap = spline([tip - 2 * arm.side - 0.8j, tip + 0.8 * arm.side + 0.4j, outer[2], outer[7]])
     armhole = spline([inner[7], scye, tip])
     outline = np.concatenate([cap, between(outer[8:], inner[8:]), armhole])
     creases = [
-        leaf(inner[i], outer[min(i + rng.integers(-3, 4), len(outer) - 1)], 0.8, rng.normal(0, 0.1))
-        for i in (7, 14, 16, 18, 26)
-        if i < len(outer) - 2
+        leaf(inner[i], outer[i + rng.integers(-3, 4)], 0.6, rng.normal(0, 0.1))
+        for i in (14, 16, 18, 26)
+        if i < len(outer) - 3
     ]
     for share in rng.uniform(0.1, 0.9, 4 if sleeve.cuffed else 1):
         line = inner + share * (outer - inner)
@@ -104,9 +105,9 @@ def _torso_folds(cut: Cut, rng: Generator, rumple: float) -> tuple[list[Points],
 def _flutes(cut: Cut, hemline: Points, rng: Generator) -> tuple[Points, list[Points]]:
     """A full skirt's folds, and its hem lifted into a wave where each one ends."""
     valleys = np.linspace(-0.8, 0.8, 7) * cut.hem + rng.normal(0, 1.3, 7)
-    lift = np.exp(-(((hemline.real[:, None] - valleys) / 1.9) ** 2)).sum(axis=1)
+    lift = np.exp(-(((hemline.real[:, None] - valleys) / 2.4) ** 2)).sum(axis=1)
     flutes = []
     for x in valleys:
         top = complex(x * cut.waist / cut.hem, WAIST_Y + rng.uniform(0, 10))
         flutes.append(leaf(top, top + 1.7 * (complex(x, cut.length) - top), rng.uniform(2, 3.6)))
-    return hemline - 1.3j * lift, flutes
+    return hemline - 1.1j * lift, flutes

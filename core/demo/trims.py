@@ -38,6 +38,13 @@ class Trimmer:
     def colour(self) -> Colour:
         return COLOURS[self.garment.print.colour]
 
+    @property
+    def collar_outline(self) -> Points:
+        """What stands above the shoulders, or else the neckline."""
+        cut = self.garment.cut
+        path = (COLLARS | {"hooded": HOOD, "roll-neck": ROLL_NECK}).get(cut.neckline)
+        return symmetric(trace(path) if path else cut.neck)
+
     def finish(self, hemline: Points) -> None:
         """Adds everything that the cut's body carries."""
         cut = self.garment.cut
@@ -46,7 +53,7 @@ class Trimmer:
             self._band(cut.across(cut.length - 4.5), hemline)
         elif cut.neckline != "open":
             self.seams([hemline - 1.6j, *map(cut.across, cut.gather_lines)])
-        for name in POCKETS.keys() & trims:
+        for name in (trim for trim in trims if trim in POCKETS):
             half = trace(POCKETS[name])
             self._patches([symmetric(half)] if half[0].real == 0 else pair(half))
         if "chest-pocket" in trims:
@@ -54,16 +61,16 @@ class Trimmer:
         if "buttons" in trims or "placket" in trims:
             self._buttons(cut.length if "buttons" in trims else 22)
         if "sash" in trims:
-            self._solid([ribbon(cut.across(WAIST_Y - 0.5), 3)])
             knot = complex(-4, WAIST_Y + 0.8)
-            self._solid([knot + half for half in pair(trace(BOW))])
-            self._solid([oval(knot, 1.2, 1.5)])
+            bow = [knot + half for half in pair(trace(BOW))]
+            for piece in ([ribbon(cut.across(WAIST_Y - 0.5), 3)], bow, [oval(knot, 1.2, 1.5)]):
+                paint(self.canvas, Form(piece, 0.9, 0.35), mix(self.colour, WHITE, 0.1))
         self._neck()
 
     def seams(self, lines: Sequence[Points]) -> None:
         for line in lines:
             self.canvas.stroke([line], INK, 0.16)
-            self.canvas.stroke([line + 0.3j], WHITE, 0.1)
+            self.canvas.stroke([line + 0.3j], WHITE, 0.08)
 
     def binding(self, line: Points, width: float) -> None:
         self._solid([ribbon(line, width)], 0.15)
@@ -79,7 +86,7 @@ class Trimmer:
     def hood(self) -> None:
         """The back of the hood, which goes behind the neck."""
         if self.garment.cut.neckline == "hooded":
-            self._solid([symmetric(trace(HOOD))])
+            self._solid([self.collar_outline])
             self.canvas.fill([oval(-1.5j, 6.5, 6.5)], INK, 0.5, blur=0.9)
 
     def _solid(self, outlines: Sequence[Points], shadow: float = 0.25) -> None:
@@ -117,7 +124,7 @@ class Trimmer:
                 cords = pair(ribbon(spline([2.6 + 7.4j, 3.4 + 14j, 3 + 23j]), 0.45))
                 paint(self.canvas, Form(cords, 0.4), mix(self.colour, WHITE, 0.7))
         elif cut.neckline == "roll-neck":
-            self._solid([symmetric(trace(ROLL_NECK))])
+            self._solid([self.collar_outline])
             self._band(trace("-5.8,-5.8 0,-4.2 5.8,-5.8"), trace("-6.8,0.6 0,3.9 6.8,0.6"))
         elif cut.neckline == "open":
             self._solid([between(edge, edge + 0.3 * edge[-1].real) for edge in pair(cut.neck)])
