@@ -1,0 +1,1 @@
+"""Self-organizing maps: training, the U-matrix, clusters and sweeps."""

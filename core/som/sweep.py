@@ -1,0 +1,95 @@
+"""Both errors of a map over a grid of two settings."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.errors import RackmatchError
+from core.som.arrays import Floats
+from core.som.budget import MAX_SECONDS, check_budget, estimated_seconds
+from core.som.estimator import SelfOrganizingMap
+from core.som.features import checked_features
+from core.som.settings import Settings
+
+MAX_RUNS = 2_500
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A parameter of `SelfOrganizingMap` and the values to try for it."""
+
+    setting: str
+    values: Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The (len(down.values), len(across.values)) errors, NaN where a map cannot train."""
+
+    down: Axis
+    across: Axis
+    quantization_errors: Floats
+    topographic_errors: Floats
+
+
+def sweep(
+    som: SelfOrganizingMap,
+    X: ArrayLike,
+    down: Axis,
+    across: Axis,
+    progress: Callable[[int, int], object] | None = None,
+) -> Sweep:
+    """Trains on (n_samples, dim) features with each pair of values and `som`'s other settings.
+
+    `som` is left as it is. `progress` is told the runs done and their total after each one.
+    """
+    base = som.get_params() | {"snapshots": False}
+    _check_axes(down, across, [name for name in base if name != "snapshots"])
+    samples = checked_features(SelfOrganizingMap(), X, fitting=True)
+    runs = _plan(base, down, across, samples)
+    quantization, topographic = np.full((2, len(down.values), len(across.values)), np.nan)
+    for done, (spot, settings) in enumerate(runs.items(), start=1):
+        placement = SelfOrganizingMap(**asdict(settings)).fit(samples).place(samples)
+        quantization[spot] = placement.quantization_error
+        topographic[spot] = placement.topographic_error
+        if progress:
+            progress(done, len(runs))
+    return Sweep(down, across, quantization, topographic)
+
+
+def _check_axes(down: Axis, across: Axis, names: list[str]) -> None:
+    if down.setting == across.setting or not {down.setting, across.setting} <= set(names):
+        raise RackmatchError(
+            f'Cannot sweep "{down.setting}" against "{across.setting}". Choose two different '
+            f"settings from: {', '.join(names)}."
+        )
+    if not 1 <= (n_runs := len(down.values) * len(across.values)) <= MAX_RUNS:
+        raise RackmatchError(
+            f"The sweep has {n_runs:,} pairs of values. Give it from 1 to {MAX_RUNS:,}."
+        )
+
+
+def _plan(
+    base: dict[str, Any], down: Axis, across: Axis, samples: Floats
+) -> dict[tuple[int, ...], Settings]:
+    """The settings at each spot of the grid where a map can train."""
+    runs, refusals = {}, []
+    for spot in np.ndindex(len(down.values), len(across.values)):
+        pair = {down.setting: down.values[spot[0]], across.setting: across.values[spot[1]]}
+        try:
+            settings = Settings(**base | pair)
+            check_budget(settings, samples)
+            runs[spot] = settings
+        except RackmatchError as refusal:
+            refusals.append(refusal)
+    if not runs:
+        raise refusals[0]
+    if (seconds := sum(estimated_seconds(run, samples) for run in runs.values())) > MAX_SECONDS:
+        raise RackmatchError(
+            f"The sweep would run for about {seconds / 60:,.0f} minutes, over the limit of "
+            f"{MAX_SECONDS // 60}. Try fewer values or a smaller map."
+        )
+    return runs
