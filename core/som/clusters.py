@@ -23,7 +23,7 @@ from core.som.estimator import SelfOrganizingMap
 MOST_AUTOMATIC_PARTS = 8
 
 # Garment against background is nearly always the cleanest split, and says the least.
-_TWO_PART_HANDICAP = 1.5
+_TWO_PART_HANDICAP = 0.15
 _SILHOUETTE_SAMPLES = 1_000
 # Gives a sample on a slope some water too, so that more parts than basins can be asked for.
 _PUDDLE = 1e-6
@@ -47,8 +47,8 @@ class Parts:
 def find_parts(som: SelfOrganizingMap, X: ArrayLike, n_parts: int | None = None) -> Parts:
     """Divides a fitted map, and the (n_samples, dim) features on it, into parts.
 
-    Without `n_parts`, takes the number up to 8 with the best silhouette. There are never more
-    parts than cells that win a sample.
+    Without `n_parts`, takes the number from 3 to 8 with the best silhouette, or 2 if that is
+    clearly better. There are never more parts than cells that win a sample.
     """
     if n_parts is not None and not (isinstance(n_parts, Integral) and int(n_parts) >= 1):
         raise RackmatchError(
@@ -110,6 +110,6 @@ def _best_separated(candidates: list[Parts], samples: Floats) -> Parts:
         if not 1 < len(np.unique(labels)) < len(some):
             return -1.0
         silhouette = silhouette_score(distances, labels, metric="precomputed")
-        return silhouette / _TWO_PART_HANDICAP if parts.count == 2 else silhouette
+        return silhouette - _TWO_PART_HANDICAP if parts.count == 2 else silhouette
 
     return max(candidates, key=separation)

@@ -11,7 +11,7 @@ from core.som.budget import check_budget
 from core.som.features import checked_features
 from core.som.placement import Placement, place
 from core.som.settings import Settings, Start, Topology, Training
-from core.som.training import train
+from core.som.training import Snapshot, train
 
 
 class SelfOrganizingMap(BaseEstimator):  # type: ignore[misc]
@@ -84,6 +84,9 @@ class SelfOrganizingMap(BaseEstimator):  # type: ignore[misc]
         self.lattice_ = settings.lattice
         self.n_iter_ = settings.n_iter
         self.decay_ = settings.decay()
+        if self.snapshots_:
+            # Rounding decides between equal cells, and a replay must end on the winners shown.
+            self.snapshots_[-1] = Snapshot(self.n_iter_, self.u_matrix(), self.place(X))
         return self
 
     def place(self, X: ArrayLike) -> Placement:

@@ -112,7 +112,12 @@ def test_snapshots_show_the_plain_loop_at_their_iterations(shape, topology):
         assert_allclose(frame.u_matrix, plain_u_matrix(weights, topology), 1e-7)
         assert_array_equal(frame.placement.winners, [winner(weights, x) for x in samples])
         assert frame.placement.quantization_error == pytest.approx(np.mean(nearest))
-    assert frames[-1].placement.topographic_error == som.topographic_error(samples)
+
+
+def test_a_replay_ends_on_the_fitted_winners_even_among_equal_cells(blobs):
+    samples = blobs(3, 5, 100)[0].astype(np.float32)
+    som = SelfOrganizingMap(20, 20, radius=10, training="batch", snapshots=True).fit(samples)
+    assert_array_equal(som.snapshots_[-1].placement.winners, som.winners(samples))
 
 
 @SHAPES
@@ -123,7 +128,6 @@ def test_snapshots_are_opt_in_and_leave_the_weights_alone(shape, training):
     recorded = SelfOrganizingMap(**SMALL, training=training, snapshots=True).fit(samples)
     assert plain.snapshots_ == []
     assert_array_equal(recorded.weights_, plain.weights_)
-    assert_allclose(recorded.snapshots_[-1].u_matrix, plain.u_matrix(), 1e-3, 1e-5)
 
 
 @STARTS
