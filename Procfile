@@ -1,0 +1,1 @@
+web: rackmatch dashboard --address 0.0.0.0 --port $PORT

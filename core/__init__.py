@@ -1,0 +1,33 @@
+"""Rackmatch: find the exact product that a person is wearing."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from core.catalogue.store import Catalogue as Catalogue
+    from core.errors import RackmatchError as RackmatchError
+    from core.photos.box import Box as Box
+    from core.som.estimator import SelfOrganizingMap as SelfOrganizingMap
+    from core.workflows.catalogues import demo_catalogue as demo_catalogue
+    from core.workflows.evaluating import evaluate as evaluate
+    from core.workflows.importing import import_products as import_products
+    from core.workflows.searching import search as search
+
+# Imported on first use, so that a search does not wait for scikit-learn.
+_MODULES = {
+    "Box": "core.photos.box",
+    "Catalogue": "core.catalogue.store",
+    "RackmatchError": "core.errors",
+    "SelfOrganizingMap": "core.som.estimator",
+    "demo_catalogue": "core.workflows.catalogues",
+    "evaluate": "core.workflows.evaluating",
+    "import_products": "core.workflows.importing",
+    "search": "core.workflows.searching",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'core' has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULES[name]), name)

@@ -1,0 +1,64 @@
+"""Who may change things. Anyone may search and explore."""
+
+import hmac
+import ipaddress
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Mapping
+from urllib.parse import urlsplit
+
+from core.catalogue.store import Catalogue
+from core.errors import RackmatchError
+
+PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via")
+WRONG_PASSWORDS_A_MINUTE = 10
+
+_failures: deque[float] = deque(maxlen=WRONG_PASSWORDS_A_MINUTE)
+_lock = threading.Lock()
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+def is_local(listening_on: str | None, headers: Mapping[str, str]) -> bool:
+    """Whether the request can only have come from the person at this computer.
+
+    A loopback server is still public behind a proxy or tunnel, or under a name that a web page has
+    pointed at it; the headers give those away.
+    """
+    headers = {name.lower(): value for name, value in headers.items()}
+    try:
+        hosts = [urlsplit(f"//{headers.get('host', 'localhost')}").hostname]
+        hosts.append(urlsplit(headers.get("origin", "//localhost")).hostname)
+    except ValueError:
+        return False
+    return all(map(is_loopback, [listening_on, *hosts])) and headers.keys().isdisjoint(
+        PROXY_HEADERS
+    )
+
+
+def has_password() -> bool:
+    return bool(os.environ.get("RACKMATCH_PASSWORD"))
+
+
+def check_password(attempt: str) -> None:
+    """Raises unless it is the password. The limit on guesses holds across all visitors."""
+    with _lock:
+        if len(_failures) == _failures.maxlen and time.monotonic() - _failures[0] < 60:
+            raise RackmatchError("Too many wrong passwords. Wait a minute.")
+        password = os.environ.get("RACKMATCH_PASSWORD", "")
+        if not password or not hmac.compare_digest(attempt.encode(), password.encode()):
+            _failures.append(time.monotonic())
+            raise RackmatchError("Wrong password.")
+
+
+def visible_query_sets(catalogue: Catalogue, *, owner: bool) -> list[str]:
+    """Query sets hold photos of people, so visitors see only the one generated with the demo."""
+    public = catalogue.setting("public_query_sets", [])
+    return [name for name in catalogue.query_sets() if owner or name in public]

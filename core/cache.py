@@ -1,0 +1,114 @@
+"""The disposable cache: models, and arrays that can be computed again."""
+
+import os
+import shutil
+import sqlite3
+import zlib
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import diskcache
+import numpy as np
+import platformdirs
+import safetensors.numpy
+
+Arrays = dict[str, np.ndarray]
+T = TypeVar("T")
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+SIZE_LIMIT = 20 * 10**9
+
+_lookups: Counter[bool] = Counter()
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Hits and misses count from the start of this process."""
+
+    bytes: int
+    entries: int
+    hits: int
+    misses: int
+
+
+def folder() -> Path:
+    if named := os.environ.get("RACKMATCH_CACHE"):
+        return Path(named).expanduser().resolve()
+    if (CHECKOUT / "cache" / "README.md").exists():
+        return CHECKOUT / "cache"
+    return platformdirs.user_cache_path("rackmatch")
+
+
+def pack(arrays: Arrays) -> bytes:
+    """Raw array bytes behind a checksum. Nothing here is ever pickled."""
+    body = safetensors.numpy.save({k: np.asarray(v, order="C") for k, v in arrays.items()})
+    return zlib.crc32(body).to_bytes(4) + body
+
+
+def unpack(data: bytes | None) -> Arrays | None:
+    """The arrays that `pack` was given, or None if the bytes are missing or damaged."""
+    if not isinstance(data, bytes) or zlib.crc32(data[4:]).to_bytes(4) != data[:4] or not data[4:]:
+        return None
+    return safetensors.numpy.load(data[4:])
+
+
+def load(key: str) -> Arrays | None:
+    arrays = unpack(_using_store(lambda store: store.get(key)))
+    _lookups[arrays is not None] += 1
+    return arrays
+
+
+def save(key: str, arrays: Arrays) -> None:
+    _using_store(lambda store: store.set(key, pack(arrays)))
+
+
+def holds(key: str) -> bool:
+    return bool(_using_store(lambda store: key in store))
+
+
+def cached(key: str, compute: Callable[[], Arrays]) -> Arrays:
+    if (arrays := load(key)) is None:
+        save(key, arrays := compute())
+    return arrays
+
+
+def usage() -> Usage:
+    size, entries = _using_store(lambda store: (store.volume(), len(store))) or (0, 0)
+    return Usage(size, entries, hits=_lookups[True], misses=_lookups[False])
+
+
+def clear() -> None:
+    """Empties the array cache. Models stay."""
+    _using_store(lambda store: store.clear())
+
+
+class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
+    """diskcache unpickles any row that asks for it (CVE-2025-69872); here such a row is a miss."""
+
+    def fetch(self, mode: int, *row: Any) -> Any:
+        return None if mode == diskcache.core.MODE_PICKLE else super().fetch(mode, *row)
+
+
+@cache
+def _store(path: Path) -> diskcache.Cache:
+    return diskcache.Cache(path, disk=_BytesOnly, size_limit=SIZE_LIMIT)
+
+
+def _using_store(action: Callable[[diskcache.Cache], T]) -> T | None:
+    """A cache that is damaged starts afresh, and one that is full or busy is done without."""
+    path = folder() / "features"
+    with suppress(OSError, diskcache.Timeout, sqlite3.OperationalError):
+        if not path.exists():
+            _store.cache_clear()
+        try:
+            return action(_store(path))
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:
+            shutil.rmtree(path)
+    return None

@@ -1,0 +1,45 @@
+"""Where catalogues live, and which one is meant when none is named."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from core.catalogue.store import Catalogue
+from core.files import replacing
+
+
+def home() -> Path:
+    named = os.environ.get("RACKMATCH_HOME")
+    return Path(named).expanduser().resolve() if named else platformdirs.user_data_path("rackmatch")
+
+
+def demo_folder() -> Path:
+    return home() / "demo"
+
+
+def folder_for(name: str) -> Path:
+    """The folder for a catalogue of this name. No name can lead out of the home folder."""
+    return home() / "catalogues" / (re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "catalogue")
+
+
+def configured() -> Path | None:
+    named = os.environ.get("RACKMATCH_CATALOGUE")
+    return Path(named).expanduser().resolve() if named else None
+
+
+def imported() -> list[Path]:
+    """The catalogues that were imported into and still exist, the latest first."""
+    record = home() / "imported.json"
+    folders = map(Path, json.loads(record.read_bytes())) if record.exists() else ()
+    return [folder for folder in folders if Catalogue.exists(folder)]
+
+
+def remember(catalogue: Catalogue) -> None:
+    with FileLock(home() / "imported.lock"):
+        folders = dict.fromkeys([catalogue.folder, *imported()])
+        with replacing(home() / "imported.json") as file:
+            file.write(json.dumps([str(folder) for folder in folders]).encode())

@@ -1,0 +1,270 @@
+"""A catalogue: a folder with SQLite, and photos stored by content hash."""
+
+import json
+import os
+import sqlite3
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+from core.catalogue import database
+from core.catalogue.listing import Listing
+from core.catalogue.records import LabelledQuery, Product
+from core.errors import RackmatchError
+from core.files import replacing
+from core.photos.box import Box
+from core.photos.photo import Photo, PhotoLike, read_photo
+
+
+@dataclass(frozen=True)
+class Change:
+    """A new product, or news of one. What is left out stays; an empty value removes its field."""
+
+    id: str
+    photos: Sequence[Photo] = ()
+    name: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    keep_photos: bool = False
+
+
+class Catalogue:
+    """The user's products and query sets. Any number of threads and processes may share one."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        self._path = self.folder / database.FILE_NAME
+        if not self.exists(self.folder):
+            raise RackmatchError(
+                f'No catalogue at "{folder}". Make one with: rackmatch import SOURCE '
+                f'--catalogue "{folder}"'
+            )
+        database.prepare(self._path)
+
+    def __repr__(self) -> str:
+        return f"Catalogue({str(self.folder)!r})"
+
+    def __len__(self) -> int:
+        return len(self.products)
+
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / database.FILE_NAME).is_file()
+
+    @classmethod
+    def create(cls, folder: str | os.PathLike[str]) -> Self:
+        """Opens the catalogue in `folder`, making an empty one if the folder is new or empty."""
+        folder = Path(folder).expanduser()
+        cls.check_place(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        database.prepare(folder / database.FILE_NAME)
+        return cls(folder)
+
+    @classmethod
+    def check_place(cls, folder: Path) -> None:
+        if (
+            folder.exists()
+            and not cls.exists(folder)
+            and (folder.is_file() or any(folder.iterdir()))
+        ):
+            raise RackmatchError(
+                f'"{folder}" holds other files. Name a new or empty folder for the catalogue.'
+            )
+
+    @property
+    def name(self) -> str:
+        return self.setting("name", self.folder.name)
+
+    @property
+    def synthetic(self) -> bool:
+        return self.setting("synthetic", False)
+
+    @property
+    def products(self) -> Listing:
+        """The products on sale, in the order they were added; the same object until a change."""
+        return _listing(self._path, self.setting("revision"), archived=False)
+
+    @property
+    def archived(self) -> Listing:
+        return _listing(self._path, self.setting("revision"), archived=True)
+
+    def photo(self, digest: str) -> Photo:
+        return read_photo(self.photo_path(digest))
+
+    def photo_path(self, digest: str) -> Path:
+        return self.folder / "photos" / digest[:2] / f"{digest}.jpg"
+
+    def add(
+        self,
+        product_id: str,
+        photos: Sequence[PhotoLike] | PhotoLike = (),
+        name: str = "",
+        fields: Mapping[str, str] | None = None,
+    ) -> None:
+        """Adds a product, or updates it: given photos replace the old, and fields are merged."""
+        sources = [photos] if isinstance(photos, PhotoLike) else photos
+        stored = [read_photo(source).for_storage() for source in sources]
+        self.apply([Change(str(product_id).strip(), stored, name, fields or {})])
+
+    def apply(self, changes: Iterable[Change]) -> None:
+        """Makes all the changes or none. Their photos come from `Photo.for_storage`."""
+        with self._changing_products() as (db, released):
+            for change in changes:
+                old = db.execute("SELECT name, fields FROM products WHERE id = ?", (change.id,))
+                name, fields = old.fetchone() or (change.id, "{}")
+                before = _release_photos(db, change.id)
+                released += before
+                kept = before if change.keep_photos or not change.photos else []
+                photos = dict.fromkeys([*kept, *map(self._store, change.photos)])
+                if not change.id or not photos:
+                    raise RackmatchError(f'The product "{change.id}" needs an id and a photo.')
+                merged = json.loads(fields) | {k: str(v).strip() for k, v in change.fields.items()}
+                db.execute(
+                    "INSERT INTO products VALUES (?1, ?2, ?3, 0) ON CONFLICT (id) "
+                    "DO UPDATE SET name = ?2, fields = ?3, archived = 0",
+                    (
+                        change.id,
+                        change.name or name,
+                        json.dumps({k: v for k, v in merged.items() if v}),
+                    ),
+                )
+                rows = [(change.id, position, photo) for position, photo in enumerate(photos)]
+                db.executemany("INSERT INTO photos VALUES (?, ?, ?)", rows)
+
+    def remove(self, *product_ids: str) -> None:
+        """Deletes the products and their photos. Queries that name them stay."""
+        with self._changing_products() as (db, released):
+            for product_id in dict.fromkeys(product_ids):
+                if not db.execute("DELETE FROM products WHERE id = ?", (product_id,)).rowcount:
+                    raise RackmatchError(
+                        f'The catalogue has no product "{product_id}". Nothing was removed.'
+                    )
+                released += _release_photos(db, product_id)
+
+    def archive(self, *product_ids: str) -> None:
+        """Takes products out of search, whole. Adding one again brings it back."""
+        with self._changing_products() as (db, _):
+            db.executemany("UPDATE products SET archived = 1 WHERE id = ?", zip(product_ids))
+
+    def query_sets(self) -> list[str]:
+        with database.transaction(self._path) as db:
+            rows = db.execute("SELECT query_set FROM queries GROUP BY 1 ORDER BY min(rowid)")
+            return [name for (name,) in rows]
+
+    def queries(self, query_set: str) -> list[LabelledQuery]:
+        with database.transaction(self._path) as db:
+            rows = db.execute(
+                "SELECT name, photo, product, box, adjusted_box, tags FROM queries "
+                "WHERE query_set = ? ORDER BY rowid",
+                (query_set,),
+            ).fetchall()
+        return [
+            LabelledQuery(name, photo, product, _box(box), _box(adjusted), tuple(json.loads(tags)))
+            for name, photo, product, box, adjusted, tags in rows
+        ]
+
+    def add_query(
+        self, query_set: str, photo: PhotoLike, product_id: str, box: Box | None = None
+    ) -> LabelledQuery:
+        """Saves a photo of a known product. Saving it again updates its box and keeps its notes."""
+        photo = read_photo(photo).for_storage()
+        box = box and photo.region(box)
+        name = Path(photo.name).name
+        with database.transaction(self._path, write=True) as db:
+            db.execute(
+                "INSERT INTO queries VALUES (?1, ?2, ?3, ?4, ?5, '', '[]') "
+                "ON CONFLICT (query_set, photo, product) DO UPDATE SET name = ?2, box = ?5",
+                (query_set, name, self._store(photo), product_id, str(box or "")),
+            )
+        return LabelledQuery(name, photo.digest, product_id, box)
+
+    def save_notes(self, query_set: str, query: LabelledQuery) -> None:
+        """Saves the query's tags and adjusted box. Its photo is one that the catalogue holds."""
+        boxes = (str(query.box or ""), str(query.adjusted_box or ""))
+        with database.transaction(self._path, write=True) as db:
+            db.execute(
+                "INSERT INTO queries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT "
+                "(query_set, photo, product) DO UPDATE SET adjusted_box = ?6, tags = ?7",
+                (query_set, query.name, query.photo, query.product, *boxes, json.dumps(query.tags)),
+            )
+
+    def remove_query(self, query_set: str, query: LabelledQuery) -> None:
+        with database.transaction(self._path, write=True) as db:
+            db.execute(
+                "DELETE FROM queries WHERE (query_set, photo, product) = (?, ?, ?)",
+                (query_set, query.photo, query.product),
+            )
+        self._delete_unused([query.photo])
+
+    def setting(self, key: str, default: Any = None) -> Any:
+        with database.transaction(self._path) as db:
+            row = db.execute("SELECT value FROM settings WHERE key = ?", (key,)).fetchone()
+        return json.loads(row[0]) if row else default
+
+    def settings(self, prefix: str) -> dict[str, Any]:
+        """The settings whose keys start with `prefix`, by the rest of their key."""
+        with database.transaction(self._path) as db:
+            rows = db.execute("SELECT * FROM settings WHERE instr(key, ?) = 1", (prefix,))
+            return {key.removeprefix(prefix): json.loads(value) for key, value in rows}
+
+    def save_setting(self, key: str, value: Any) -> None:
+        with database.transaction(self._path, write=True) as db:
+            _save_setting(db, key, value)
+
+    @contextmanager
+    def _changing_products(self) -> Iterator[tuple[sqlite3.Connection, list[str]]]:
+        """A transaction, and a list for the photos that it may leave unused."""
+        released: list[str] = []
+        with database.transaction(self._path, write=True) as db:
+            yield db, released
+            _save_setting(db, "revision", uuid.uuid4().hex)
+        self._delete_unused(released)
+
+    def _store(self, photo: Photo) -> str:
+        """Called under the write lock, as `_delete_unused` is, so the two cannot cross."""
+        path = self.photo_path(photo.digest)
+        if not path.exists() or path.stat().st_size != len(photo.data):
+            with replacing(path) as file:
+                file.write(photo.data)
+        return photo.digest
+
+    def _delete_unused(self, digests: Iterable[str]) -> None:
+        used = "SELECT 1 FROM photos WHERE photo = ?1 UNION SELECT 1 FROM queries WHERE photo = ?1"
+        with database.transaction(self._path, write=True) as db:
+            for digest in digests:
+                if not db.execute(used, (digest,)).fetchone():
+                    self.photo_path(digest).unlink(missing_ok=True)
+
+
+@lru_cache(maxsize=8)
+def _listing(path: Path, revision: str | None, *, archived: bool) -> Listing:
+    photos = defaultdict(list)
+    with database.transaction(path) as db:
+        for product_id, photo in db.execute("SELECT product, photo FROM photos ORDER BY position"):
+            photos[product_id].append(photo)
+        rows = db.execute(
+            "SELECT id, name, fields FROM products WHERE archived = ? ORDER BY rowid", (archived,)
+        )
+        return Listing(
+            Product(product_id, name, tuple(photos[product_id]), json.loads(fields))
+            for product_id, name, fields in rows
+        )
+
+
+def _release_photos(db: sqlite3.Connection, product_id: str) -> list[str]:
+    rows = db.execute(
+        "DELETE FROM photos WHERE product = ? RETURNING position, photo", (product_id,)
+    )
+    return [photo for _, photo in sorted(rows)]
+
+
+def _save_setting(db: sqlite3.Connection, key: str, value: Any) -> None:
+    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, json.dumps(value)))
+
+
+def _box(text: str) -> Box | None:
+    return Box.parse(text) if text else None

@@ -1,0 +1,1 @@
+"""The `rackmatch` command."""

@@ -1,0 +1,23 @@
+"""`rackmatch dashboard`."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+
+import click
+
+from core.cli import console
+
+
+@click.command()
+@click.option("--address", default="127.0.0.1", help="On any other, changes need a sign-in.")
+@click.option("--port", default=8501)
+@console.catalogue_option
+def dashboard(address: str, port: int, folder: Path | None) -> None:
+    """Start the app."""
+    from streamlit.web import cli
+
+    if folder:
+        os.environ["RACKMATCH_CATALOGUE"] = str(console.open_catalogue(folder).folder)
+    app = str(files("dashboard") / "app.py")
+    cli.main(["run", app, "--server.address", address, "--server.port", str(port)])

@@ -1,0 +1,37 @@
+"""`rackmatch evaluate`."""
+
+from pathlib import Path
+
+import click
+
+from core.cli import console
+
+
+@click.command()
+@click.argument("queries", type=console.PATH)
+@click.option("--method", "methods", multiple=True, default=["match"], help="Repeat for several.")
+@console.settings_option
+@console.catalogue_option
+@console.json_option
+def evaluate(
+    queries: Path,
+    methods: tuple[str, ...],
+    settings: list[tuple[str, str]],
+    folder: Path | None,
+    as_json: bool,
+) -> None:
+    """Compare methods on a table of `photo` and `product`."""
+    from core.evaluation import table
+    from core.workflows import evaluating
+
+    catalogue = console.open_catalogue(folder)
+    comparison = evaluating.evaluate(
+        catalogue, queries, methods, settings=dict(settings), progress=console.progress
+    )
+    console.say_skipped(comparison.trial.skipped)
+    console.say(comparison.trial.description, aside=True)
+    if as_json:
+        for outcome in comparison.outcomes:
+            console.say_json(outcome.as_json())
+    else:
+        console.say_table([table.row(outcome) for outcome in comparison.outcomes])

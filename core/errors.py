@@ -1,0 +1,18 @@
+"""Failures that interfaces show to the user as a message, without a traceback."""
+
+import sqlite3
+
+
+class RackmatchError(ValueError):
+    """Bad input or a missing resource. The message names the thing, the cause and the way out."""
+
+
+def explain(error: BaseException) -> str | None:
+    """The message for a failure that the user can mend, or None for a fault of Rackmatch's own."""
+    if isinstance(error, RackmatchError):
+        return str(error)
+    if isinstance(error, OSError | sqlite3.OperationalError):
+        return f"Could not read or write a file: {error}. Mend that and run it again."
+    if isinstance(error, MemoryError):
+        return "Out of memory. Close other programs, or use smaller settings."
+    return None

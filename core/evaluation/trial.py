@@ -1,0 +1,111 @@
+"""What methods are compared on: some products, and labelled queries for them."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+
+from core.catalogue.listing import Listing
+from core.catalogue.query_tables import read_query_table
+from core.catalogue.records import LabelledQuery, Skipped
+from core.catalogue.store import Catalogue
+from core.errors import RackmatchError
+from core.features.extraction import Region
+from core.photos.box import Box
+from core.photos.photo import read_photo
+
+HELD_OUT = "Held-out catalogue photos"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`files` locates the query photos that the catalogue does not hold, by content hash."""
+
+    catalogue: Catalogue
+    name: str
+    products: Listing
+    queries: Sequence[LabelledQuery]
+    skipped: Sequence[Skipped] = ()
+    files: dict[str, Path] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.queries:
+            reasons = "".join(f"\n  {s.source}: {s.reason}" for s in self.skipped[:5])
+            raise RackmatchError(
+                f'"{self.name}" has no usable query for the catalogue "{self.catalogue.name}".'
+                + reasons
+            )
+
+    @cached_property
+    def identity(self) -> str:
+        queries = [(query.photo, query.product, query.box) for query in self.queries]
+        return hashlib.sha256(f"{self.products.identity}{queries}".encode()).hexdigest()
+
+    @property
+    def description(self) -> str:
+        total = len(self.catalogue)
+        among = f"a seeded sample of {len(self.products):,} of the " * (len(self.products) < total)
+        return f"{len(self.queries):,} queries among {among}{total:,} products"
+
+    def region(self, query: LabelledQuery, box: Box | None = None) -> Region:
+        path = self.files.get(query.photo) or self.catalogue.photo_path(query.photo)
+        return Region(query.photo, partial(read_photo, path), box or query.box)
+
+    def sampled(self, most_products: int | None, seed: int = 0) -> "Trial":
+        """At most that many products. Those that queries ask for are drawn first."""
+        if most_products is None or len(self.products) <= most_products:
+            return self
+        asked = {query.product for query in self.queries}
+        shuffled = np.random.default_rng(seed).permutation(len(self.products))
+        drawn = sorted(shuffled, key=lambda i: self.products.products[i].id not in asked)
+        products = Listing(self.products.products[i] for i in sorted(drawn[:most_products]))
+        queries = [query for query in self.queries if query.product in products]
+        return replace(self, products=products, queries=queries)
+
+
+def from_table(catalogue: Catalogue, path: Path) -> Trial:
+    products, queries, skipped, files = catalogue.products, [], [], {}
+    for row in read_query_table(path, labelled=True):
+        try:
+            product, photo = products[row.product], read_photo(row.path)
+            photo.check()
+            box = row.box and photo.region(row.box)
+        except RackmatchError as error:
+            skipped.append(Skipped(row.place, str(error)))
+        else:
+            queries.append(LabelledQuery(row.name, photo.digest, product.id, box))
+            files[photo.digest] = row.path
+    return Trial(catalogue, path.name, products, queries, skipped, files)
+
+
+def from_query_set(catalogue: Catalogue, name: str) -> Trial:
+    if name == HELD_OUT:
+        return held_out(catalogue)
+    products, queries = catalogue.products, catalogue.queries(name)
+    skipped = [
+        Skipped(query.name, f'The catalogue has no product "{query.product}".')
+        for query in queries
+        if query.product not in products
+    ]
+    return Trial(catalogue, name, products, [q for q in queries if q.product in products], skipped)
+
+
+def can_hold_out(catalogue: Catalogue) -> bool:
+    return len(catalogue.products.photos) > len(catalogue)
+
+
+def held_out(catalogue: Catalogue) -> Trial:
+    """The last photo of each product that has several becomes a query, and leaves the catalogue."""
+    noted = {(query.photo, query.product): query for query in catalogue.queries(HELD_OUT)}
+    products, queries = [], []
+    for product in catalogue.products:
+        *kept, last = product.photos
+        products.append(replace(product, photos=tuple(kept)) if kept else product)
+        if kept:
+            queries.append(
+                noted.get((last, product.id), LabelledQuery(product.id, last, product.id))
+            )
+    return Trial(catalogue, HELD_OUT, Listing(products), queries)

@@ -1,0 +1,1 @@
+"""What the retrieval methods see of a photo."""

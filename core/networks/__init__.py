@@ -1,0 +1,1 @@
+"""Networks, written once in Keras, and the runtimes that run them."""

@@ -1,0 +1,105 @@
+"""Runs a network: on TensorFlow where there is a GPU, else on OpenVINO."""
+
+import os
+import shutil
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import Protocol
+
+import numpy as np
+
+from core.errors import RackmatchError
+from core.jobs import Progress, silent
+from core.networks import export
+from core.networks.quiet import import_openvino, import_tensorflow
+from core.networks.specs import NetworkSpec
+
+
+class Network(Protocol):
+    def __call__(self, photos: np.ndarray) -> list[np.ndarray]:
+        """Maps (n, side, side, 3) uint8 to float32 outputs of n rows. Safe from any thread."""
+
+
+class OpenVinoNetwork:
+    def __init__(self, spec: NetworkSpec, progress: Progress) -> None:
+        path = export.exported(spec, progress)
+        core = import_openvino().Core()
+        model = core.read_model(path)
+        # Fixed shapes compile to faster code, and a CPU gains nothing from larger batches.
+        model.reshape([1, spec.side, spec.side, 3])
+        # On Arm the default is float16, which SigLIP's activations overflow.
+        bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        options = {"INFERENCE_PRECISION_HINT": "bf16" if bf16 else "f32"}
+        self._request = core.compile_model(model, "CPU", options).create_infer_request()
+        self._lock = threading.Lock()
+
+    def __call__(self, photos: np.ndarray) -> list[np.ndarray]:
+        rows = [self._infer(photo) for photo in photos]
+        return [np.concatenate(output) for output in zip(*rows, strict=True)]
+
+    def _infer(self, photo: np.ndarray) -> tuple[np.ndarray, ...]:
+        with self._lock:
+            return self._request.infer(photo[None]).to_tuple()
+
+
+class TensorFlowNetwork:
+    def __init__(self, spec: NetworkSpec, progress: Progress) -> None:
+        weights = spec.weights.fetch(progress)
+        tf = import_tensorflow()
+        import keras
+
+        policy = keras.config.dtype_policy()
+        keras.config.set_dtype_policy("mixed_float16" if _has_gpu() else "float32")
+        try:
+            model = spec.build(weights)
+        finally:
+            keras.config.set_dtype_policy(policy)
+        # One traced graph serves every batch size; `Model.predict` leaks when called per request.
+        self._run = tf.function(
+            lambda photos: keras.tree.flatten(model(photos, training=False)),
+            input_signature=[tf.TensorSpec((None, spec.side, spec.side, 3), tf.uint8)],
+        ).get_concrete_function()
+        self._model = model
+
+    def __call__(self, photos: np.ndarray) -> list[np.ndarray]:
+        return [np.asarray(output, np.float32) for output in self._run(photos)]
+
+
+RUNTIMES: dict[str, Callable[[NetworkSpec, Progress], Network]] = {
+    "openvino": OpenVinoNetwork,
+    "tensorflow": TensorFlowNetwork,
+}
+
+_networks: dict[tuple[str, str], Network] = {}
+_loading: dict[tuple[str, str], threading.Lock] = {}
+
+
+def runtime_name() -> str:
+    name = os.environ.get("RACKMATCH_RUNTIME") or ("tensorflow" if _has_gpu() else "openvino")
+    if name not in RUNTIMES:
+        raise RackmatchError(f'RACKMATCH_RUNTIME is "{name}". Use {" or ".join(RUNTIMES)}.')
+    return name
+
+
+def device() -> str:
+    if runtime_name() == "openvino":
+        return "CPU (OpenVINO)"
+    return "GPU (TensorFlow, mixed precision)" if _has_gpu() else "CPU (TensorFlow)"
+
+
+def load(spec: NetworkSpec, progress: Progress = silent) -> Network:
+    """The network, downloaded and prepared if need be, and loaded once a process."""
+    key = (runtime_name(), spec.identity)
+    with _loading.setdefault(key, threading.Lock()):
+        if key not in _networks:
+            _networks[key] = RUNTIMES[key[0]](spec, progress)
+    return _networks[key]
+
+
+@cache
+def _has_gpu() -> bool:
+    """Importing TensorFlow takes seconds, so it is asked only where a driver is installed."""
+    return bool(
+        shutil.which("nvidia-smi") and import_tensorflow().config.list_physical_devices("GPU")
+    )

@@ -1,0 +1,46 @@
+"""The networks that Rackmatch runs, described without importing Keras."""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from core.networks.weights import Weights
+
+WEIGHTS = {
+    "siglip": Weights(
+        "google/siglip2-base-patch16-224",
+        revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+        sha256="612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
+        megabytes=1501,
+    ),
+}
+# Raise this when a definition changes its outputs: exports, features and indexes are then remade.
+DEFINITIONS = 1
+
+
+@dataclass(frozen=True)
+class NetworkSpec:
+    """A network that takes (n, side, side, 3) uint8 RGB. `name` is its module in this package."""
+
+    name: str
+    side: int
+
+    @property
+    def weights(self) -> Weights:
+        return WEIGHTS[self.name]
+
+    @property
+    def identity(self) -> str:
+        return f"{self.name}-{self.side}-{self.weights.identity}-{DEFINITIONS}"
+
+    def build(self, weights: Path) -> Any:
+        """The Keras model. This imports Keras and its backend, which takes seconds."""
+        from safetensors import safe_open
+
+        definition = importlib.import_module(f"core.networks.{self.name}")
+        with safe_open(weights, "numpy") as tensors:
+            return definition.build(tensors.get_tensor, self.side)
+
+
+SIGLIP = NetworkSpec("siglip", 224)

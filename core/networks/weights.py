@@ -1,0 +1,89 @@
+"""Published weights: from a folder that the user names, or from the model hub, once."""
+
+import hashlib
+import io
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from core import cache
+from core.errors import RackmatchError
+from core.jobs import Progress, silent
+
+FILE_NAME = "model.safetensors"
+
+
+@dataclass(frozen=True)
+class Weights:
+    repository: str
+    revision: str
+    sha256: str
+    megabytes: int
+
+    @property
+    def identity(self) -> str:
+        """Differs whenever the weights do, without reading them."""
+        if path := self._in_named_folder():
+            return f"{path.stat().st_size}-{path.stat().st_mtime_ns}"
+        return self.sha256[:16]
+
+    def fetch(self, progress: Progress = silent) -> Path:
+        if path := self._in_named_folder():
+            return path
+        for again in (False, True):
+            path = self._download(progress, again=again)
+            progress("Checking the model's weights", 0, 0)
+            with path.open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() == self.sha256:
+                    return path
+        raise RackmatchError(f"The download of {self.repository} arrived damaged. Try again.")
+
+    def _in_named_folder(self) -> Path | None:
+        if not (folder := os.environ.get("RACKMATCH_WEIGHTS")):
+            return None
+        path = Path(folder).expanduser() / self.repository / FILE_NAME
+        if not path.is_file():
+            raise RackmatchError(
+                f'RACKMATCH_WEIGHTS is set, but "{path}" is missing. '
+                f"Copy it there from huggingface.co/{self.repository}, or unset the variable."
+            )
+        return path
+
+    def _download(self, progress: Progress, *, again: bool) -> Path:
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+        import huggingface_hub as hub
+        from tqdm import tqdm
+
+        shared = hub.try_to_load_from_cache(self.repository, FILE_NAME, revision=self.revision)
+        if isinstance(shared, str) and not again:
+            return Path(shared)
+        stage, megabytes = f"Downloading {self.repository} (MB)", self.megabytes
+
+        class Reporting(tqdm):  # type: ignore[misc]
+            def __init__(self, **options: Any) -> None:
+                super().__init__(initial=options.get("initial", 0), file=io.StringIO())
+
+            def update(self, n: int = 1) -> None:
+                self.n += n
+                progress(stage, int(self.n) // 10**6, megabytes)
+
+        try:
+            path = hub.hf_hub_download(
+                self.repository,
+                FILE_NAME,
+                revision=self.revision,
+                cache_dir=cache.folder() / "models" / "hub",
+                force_download=again,
+                token=False,
+                tqdm_class=Reporting,
+            )
+        except (
+            Exception
+        ) as error:  # The client raises its HTTP library's errors as well as its own.
+            raise RackmatchError(
+                f"Could not download {self.repository} from huggingface.co "
+                f"({str(error.__cause__ or error).splitlines()[0][:200]}). Check the network, or "
+                f"set RACKMATCH_WEIGHTS to a folder that holds {self.repository}/{FILE_NAME}."
+            ) from error
+        return Path(path)

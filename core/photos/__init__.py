@@ -1,0 +1,1 @@
+"""Reading photos, and the regions of them that a search looks at."""

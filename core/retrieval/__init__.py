@@ -1,0 +1,1 @@
+"""Retrieval methods, one a file, behind one interface."""

@@ -1,0 +1,31 @@
+"""The simplest search that works, as a baseline."""
+
+from dataclasses import dataclass
+
+from core.cache import Arrays
+from core.catalogue.store import Catalogue
+from core.features.appearance import QUERY
+from core.features.extraction import Extractor
+from core.jobs import Progress
+from core.retrieval.index import Index
+from core.retrieval.method import Allowed, Method, Scoring
+from core.vectors import max_by_owner
+
+
+@dataclass
+class Pooled(Method):
+    name = "pooled"
+    title = "Pooled vector"
+    summary = "The cosine between SigLIP's pooled vectors, and nothing more."
+
+    @property
+    def query_extractor(self) -> Extractor:
+        return QUERY
+
+    def _fit(self, catalogue: Catalogue, progress: Progress) -> None:
+        self.index_ = Index(catalogue)
+        self.index_.update(progress)
+        self.pooled_, self.colours_ = self.index_.vectors(self.products_.photos)
+
+    def score(self, query: Arrays, allowed: Allowed) -> Scoring:
+        return Scoring(max_by_owner(self.pooled_ @ query["pooled"], self.products_.owners))

@@ -1,0 +1,30 @@
+"""Half-whitened PCA, which shortens patch tokens and plays down what all garments share."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.vectors import unit
+
+DIMENSIONS = 128
+# Keeps the scaling finite for a catalogue with fewer patches than dimensions.
+SHRINKAGE = 0.05
+
+
+@dataclass(frozen=True)
+class Projection:
+    mean: np.ndarray
+    matrix: np.ndarray
+
+    @classmethod
+    def fit(cls, patches: np.ndarray) -> Self:
+        mean = patches.mean(axis=0, dtype=np.float32)
+        centred = patches - mean
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(patches))
+        variances = np.maximum(variances[-DIMENSIONS:], 0) + SHRINKAGE / patches.shape[1]
+        return cls(mean, (axes[:, -DIMENSIONS:] * variances**-0.25).astype(np.float32))
+
+    def __call__(self, patches: np.ndarray) -> np.ndarray:
+        """Maps (n, 768) tokens to (n, DIMENSIONS) unit vectors."""
+        return unit((patches - self.mean) @ self.matrix)

@@ -1,0 +1,20 @@
+"""Small operations on rows of vectors."""
+
+import numpy as np
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Each vector along the last axis at length 1, in float32. Zero stays zero."""
+    vectors = np.asarray(vectors, np.float32)
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    return vectors / np.maximum(lengths, 1e-12)[..., None]
+
+
+def max_by_owner(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """The largest of each run of rows that share an owner, in the order of the runs."""
+    return np.maximum.reduceat(values, np.flatnonzero(np.diff(owners, prepend=-1)))
+
+
+def softmax(logits: np.ndarray, axis: int = -1) -> np.ndarray:
+    powers = np.exp(logits - logits.max(axis, keepdims=True))
+    return powers / powers.sum(axis, keepdims=True)

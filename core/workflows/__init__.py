@@ -1,0 +1,1 @@
+"""Whole jobs, as the library, the command and the pages offer them."""

@@ -1,0 +1,1 @@
+"""The Streamlit app. Pages lay out, and `core` computes."""

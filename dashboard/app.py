@@ -1,0 +1,28 @@
+"""Start with `streamlit run dashboard/app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard import session
+from dashboard.widgets.importer import import_report
+from dashboard.widgets.messages import errors_shown
+from dashboard.widgets.welcome import welcome
+
+HERE = Path(__file__).parent
+
+st.set_page_config("Rackmatch", HERE / "icon.svg", layout="wide")
+st.logo(HERE / "icon.svg", size="large")
+st.html(HERE / "style.css")
+page = st.navigation(
+    [
+        st.Page("views/search.py", title="Search", icon=":material/search:", default=True),
+        st.Page("views/catalogue.py", title="Catalogue", icon=":material/checkroom:"),
+    ]
+)
+with errors_shown():
+    if session.sidebar():
+        import_report()
+        page.run()
+    else:
+        welcome()

@@ -1,0 +1,54 @@
+"""Browse, import and remove products."""
+
+import math
+
+import streamlit as st
+
+from core.catalogue.records import Product
+from dashboard import session
+from dashboard.widgets import cards
+from dashboard.widgets.filters import field_filters
+from dashboard.widgets.importer import importer
+from dashboard.widgets.messages import errors_shown, literal
+
+PAGE = 24
+
+catalogue = session.catalogue()
+products = catalogue.products
+
+
+@st.dialog("Product", width="medium")
+def show(product: Product) -> None:
+    with errors_shown():
+        st.subheader(literal(product.name), anchor=False)
+        paths = map(catalogue.photo_path, product.photos)
+        cards.grid((cards.card(cards.thumbnail_url(path, 480), "") for path in paths), width=200)
+        st.text("\n".join(f"{k}: {v}" for k, v in {"id": product.id, **product.fields}.items()))
+        if session.is_owner():
+            with st.popover("Remove…"):
+                if st.button("Delete the product and its photos", type="primary"):
+                    catalogue.remove(product.id)
+                    st.rerun()
+
+
+st.title(literal(catalogue.name))
+st.caption(f"{len(products):,} products, {len(products.photos):,} photos")
+with st.expander("Import products", expanded=not products, icon=":material/upload:"):
+    importer(catalogue)
+if not products:
+    st.info("This catalogue has no products yet.")
+    st.stop()
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    words = st.text_input("Find by name, id or field", width=280)
+    found = products.find(words, field_filters(products))
+    pages = max(math.ceil(len(found) / PAGE), 1)
+    page = st.number_input(f"Page, of {pages:,}", 1, pages, width=130)
+if not found:
+    st.info("No product fits these words and filters.")
+with st.container(horizontal=True):
+    for product in found[(page - 1) * PAGE : page * PAGE]:
+        with st.container(width=150, gap=None):
+            st.html(cards.product_card(catalogue, product))
+            if st.button("Details", key=f"details {product.id}", type="tertiary"):
+                show(product)

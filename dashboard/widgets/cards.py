@@ -1,0 +1,46 @@
+"""Grids of photos with captions. All text in them is escaped."""
+
+import base64
+from collections.abc import Iterable
+from functools import lru_cache
+from html import escape
+from pathlib import Path
+
+import streamlit as st
+
+from core.catalogue.records import Product
+from core.catalogue.store import Catalogue
+from core.photos.box import Box
+from core.photos.photo import read_photo
+
+THUMBNAIL_SIDE = 320
+
+
+def data_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+
+
+@lru_cache(maxsize=1000)
+def thumbnail_url(stored: Path, side: int = THUMBNAIL_SIDE, box: Box | None = None) -> str:
+    """For photos in a catalogue, whose paths change with their content."""
+    return data_url(read_photo(stored).thumbnail(side, box))
+
+
+def card(image_url: str, title: str, *lines: str, marked: bool = False) -> str:
+    captions = "".join(f"<span>{escape(line)}</span>" for line in lines if line)
+    return (
+        f'<figure class="card{" marked" * marked}"><img src="{image_url}" alt="{escape(title)}">'
+        f"<figcaption><b>{escape(title)}</b>{captions}</figcaption></figure>"
+    )
+
+
+def product_card(
+    catalogue: Catalogue, product: Product, *lines: str, rank: int = 0, marked: bool = False
+) -> str:
+    title = f"{rank}. {product.name}" if rank else product.name
+    image = thumbnail_url(catalogue.photo_path(product.photos[0]))
+    return card(image, title, product.id * (product.id != product.name), *lines, marked=marked)
+
+
+def grid(cards: Iterable[str], width: int = 128) -> None:
+    st.html(f'<div class="cards" style="--card: {width}px">{"".join(cards)}</div>')

@@ -1,0 +1,43 @@
+"""Following background jobs from a page."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from core import jobs
+from dashboard.widgets.messages import literal
+
+BLINK_SECONDS = 0.25
+
+
+def follow(key: str) -> Any:
+    """Shows the job that this tab keeps under `key`. Returns its result, once, when it has one."""
+    if (job := st.session_state.get(key)) is None:
+        return None
+    if not job.wait(BLINK_SECONDS):
+        progress_bar(job)
+        return None
+    if job.error:
+        st.error(literal(job.error))
+        return None
+    return st.session_state.pop(key).result
+
+
+def finished(key: str, title: str, work: Callable[[jobs.Progress], Any]) -> bool:
+    """Runs the work in the background, and says whether the page can go on."""
+    if key not in st.session_state:
+        st.session_state[key] = jobs.start(key, title, work)
+    follow(key)
+    if (job := st.session_state.get(key)) and job.error:
+        st.button("Try again", on_click=st.session_state.pop, args=(key,))
+    return job is None
+
+
+@st.fragment(run_every=0.3)
+def progress_bar(job: jobs.Job[Any]) -> None:
+    """Reruns the page when the job ends."""
+    if not job.running:
+        st.rerun()
+    count = f": {job.done:,} of {job.total:,}" if job.total else "…"
+    st.progress(job.fraction, literal(job.stage + count))
