@@ -17,7 +17,7 @@ def to_csv(rows: Sequence[Mapping[str, object]]) -> bytes:
     columns = list(dict.fromkeys(column for row in rows for column in row))
     text = io.StringIO()
     # With text in quotes, a spreadsheet set to another delimiter cannot split a formula out of it.
-    writer = csv.writer(text, quoting=csv.QUOTE_STRINGS)
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     if columns:
         writer.writerow(map(_guarded, columns))
         writer.writerows([_guarded(row.get(column)) for column in columns] for row in rows)
