@@ -32,11 +32,14 @@ class _View:
     pixels: Pixels
     colour_weights: np.ndarray
     cells: np.ndarray
+    box: Box
 
 
 @dataclass(frozen=True)
 class Appearance(Extractor):
-    """Gives unit vectors `pooled` (768,), `colour` and `patches` (n, 768), and their `cells` (n,).
+    """Gives unit vectors `pooled` (768,), `colour` and `patches`, and the patches' places.
+
+    `patches` is (n, 768), `cells` (n,) places in the grid, and `boxes` (n, 4) in the photo.
 
     A catalogue photo is cropped to its product, and its backdrop's patches are dropped.
     """
@@ -60,6 +63,7 @@ class Appearance(Extractor):
                 "colour": unit(colour_signature(v.pixels[::2, ::2], v.colour_weights[::2, ::2])),
                 "patches": patches[i, v.cells].astype(np.float16),
                 "cells": v.cells.astype(np.uint8),
+                "boxes": _cell_boxes(v.box)[v.cells],
             }
             for i, v in enumerate(views)
         ]
@@ -69,8 +73,8 @@ PRODUCT, QUERY = Appearance(of_product=True), Appearance(of_product=False)
 
 
 def _query_view(photo: Photo, box: Box | None) -> _View:
-    pixels = photo.pixels(box and box.grown(QUERY_MARGIN), SIZE)
-    return _View(pixels, _CENTRE, np.arange(GRID**2))
+    box = photo.region(box and box.grown(QUERY_MARGIN))
+    return _View(photo.pixels(box, SIZE), _CENTRE, np.arange(GRID**2), box)
 
 
 def _product_view(photo: Photo) -> _View:
@@ -86,6 +90,11 @@ def _product_view(photo: Photo) -> _View:
         box = crop.scaled(photo.size[0] / width, photo.size[1] / height)
     weights = cv2.resize(mask.astype(np.float32), SIZE)
     cover = cv2.resize(weights, (GRID, GRID), interpolation=cv2.INTER_AREA).ravel()
-    return _View(
-        photo.pixels(box, SIZE), weights, np.flatnonzero(cover > LEAST_COVER * cover.max())
-    )
+    cells = np.flatnonzero(cover > LEAST_COVER * cover.max())
+    return _View(photo.pixels(box, SIZE), weights, cells, photo.region(box))
+
+
+def _cell_boxes(box: Box) -> np.ndarray:
+    xs, ys = np.linspace(box.left, box.right, GRID + 1), np.linspace(box.top, box.bottom, GRID + 1)
+    rows, columns = np.divmod(np.arange(GRID**2), GRID)
+    return np.stack([xs[columns], ys[rows], xs[columns + 1], ys[rows + 1]], 1).astype(np.int32)

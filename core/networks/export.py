@@ -1,22 +1,22 @@
-"""Exports a Keras network to OpenVINO, once, in a child process that frees Keras's memory."""
+"""Exports a Keras network to OpenVINO, once, so that searches need not import Keras."""
 
 import mmap
-import os
 import shutil
-import subprocess
 import sys
+import tempfile
 import zlib
 from pathlib import Path
 
 from filelock import FileLock
 
 from core import cache
-from core.errors import RackmatchError
 from core.jobs import Progress
+from core.networks import child
 from core.networks.quiet import import_openvino
 from core.networks.specs import NetworkSpec
 
 MODEL, CHECKSUM = "model.xml", "checksum"
+STAGE = "Preparing the model for this computer (once)"
 
 
 def folder_of(spec: NetworkSpec) -> Path:
@@ -27,7 +27,7 @@ def exported(spec: NetworkSpec, progress: Progress) -> Path:
     """The exported model's file, made afresh if it is missing or damaged."""
     folder = folder_of(spec)
     if not _is_whole(folder):
-        progress("Preparing the model for this computer (once)", 0, 0)
+        progress(STAGE, 0, 0)
         with FileLock(f"{folder}.lock"):
             if not _is_whole(folder):
                 _export_in_child(spec, spec.weights.fetch(progress), folder, progress)
@@ -50,28 +50,41 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _export_in_child(spec: NetworkSpec, weights: Path, folder: Path, progress: Progress) -> None:
-    progress("Preparing the model for this computer (once)", 0, 0)
+    progress(STAGE, 0, 0)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    child = subprocess.run(
-        [sys.executable, "-m", __name__, spec.name, str(spec.side), weights.resolve(), folder],
-        cwd=cache.CHECKOUT,
-        env=os.environ | {"KERAS_BACKEND": "openvino", "KERAS_HOME": str(folder.parent / "keras")},
-        capture_output=True,
-        text=True,
-    )
-    if child.returncode:
-        cause = child.stderr.strip().splitlines()[-1:] or [f"exit status {child.returncode}"]
-        raise RackmatchError(f'Could not prepare the model from "{weights}": {cause[0]}')
+    # A child that outlives a killed parent must not write over the next run's export.
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        child.run_module(
+            __name__,
+            *(spec.name, spec.side, spec.quantised, weights.resolve(), Path(scratch) / MODEL),
+            backend="openvino",
+            failure=f'Could not prepare the model from "{weights}"',
+            on_step=lambda _: progress(STAGE, 0, 0),
+        )
+        for path in Path(scratch).iterdir():
+            path.rename(folder / path.name)
     (folder / CHECKSUM).write_text(_checksum(folder))
 
 
-def _export(name: str, side: str, weights: str, folder: str) -> None:
+def _export(name: str, side: str, quantised: str, weights: str, path: str) -> None:
     import_openvino()
     # Keras imports each of these if it can, which takes longer than the export itself.
-    sys.modules.update(dict.fromkeys(("tensorflow", "sklearn", "pandas", "matplotlib")))  # type: ignore[arg-type]
+    slow = ("tensorflow", "sklearn", "pandas", "matplotlib")
+    sys.modules.update(dict.fromkeys(slow))  # type: ignore[arg-type]
+    import keras
+
+    # OpenVINO's own layout: in Keras's, every convolution is exported between two transposes.
+    keras.config.set_image_data_format("channels_first")
     model = NetworkSpec(name, int(side)).build(Path(weights))
-    model.export(str(Path(folder) / MODEL), format="openvino", verbose=False)
+    model.export(path, format="openvino", verbose=False)
+    child.report_step(1)
+    if quantised == "True":
+        for module in slow:
+            del sys.modules[module]
+        from core.networks.quantisation import quantise
+
+        quantise(Path(path), int(side))
 
 
 if __name__ == "__main__":

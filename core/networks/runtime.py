@@ -82,6 +82,10 @@ def runtime_name() -> str:
     return name
 
 
+def can_quantise() -> bool:
+    return runtime_name() == "openvino"
+
+
 def device() -> str:
     if runtime_name() == "openvino":
         return "CPU (OpenVINO)"

@@ -14,6 +14,12 @@ WEIGHTS = {
         sha256="612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
         megabytes=1501,
     ),
+    "inception": Weights(
+        "timm/inception_v3.tv_in1k",
+        revision="393d84cc85c467d8fbc0dc81a65c04e87a32572c",
+        sha256="9c452c63a67fd03a38a78c401ba12d4be0e926df63c93403de3a29f6df20fefb",
+        megabytes=96,
+    ),
 }
 # Raise this when a definition changes its outputs: exports, features and indexes are then remade.
 DEFINITIONS = 1
@@ -25,6 +31,7 @@ class NetworkSpec:
 
     name: str
     side: int
+    quantised: bool = False
 
     @property
     def weights(self) -> Weights:
@@ -32,7 +39,8 @@ class NetworkSpec:
 
     @property
     def identity(self) -> str:
-        return f"{self.name}-{self.side}-{self.weights.identity}-{DEFINITIONS}"
+        precision = "int8" if self.quantised else "float"
+        return f"{self.name}-{self.side}-{precision}-{self.weights.identity}-{DEFINITIONS}"
 
     def build(self, weights: Path) -> Any:
         """The Keras model. This imports Keras and its backend, which takes seconds."""

@@ -1,0 +1,84 @@
+"""InceptionV3 features of overlapping windows, as the first paper takes them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from core.cache import Arrays
+from core.features.extraction import Extractor, Region
+from core.networks import runtime
+from core.networks.specs import NetworkSpec
+from core.photos.distortions import distorted
+from core.photos.foreground import foreground
+from core.photos.photo import Photo
+from core.photos.windows import sliding_windows
+
+STAGE_WIDTHS = (288, 768, 2048)
+LEAST_COVER = 0.35
+LONGEST_SIDE = 1536
+WINDOWS_A_BATCH = 64
+
+
+@dataclass(frozen=True)
+class InceptionWindows(Extractor):
+    """Gives `windows`, (n, 3104), and their `boxes`, (n, 4) in pixels of the photo.
+
+    A window's feature is the average pool of each of the network's stages; the paper's is the last.
+    The defaults are the paper's. With no `shares`, the whole region is the one window.
+    """
+
+    shares: tuple[float, ...] = (0.25,)
+    stride: float = 0.5
+    side: int = 299
+    skip_blank: bool = False
+    distortions: int = 0
+    quantised: bool = True
+
+    batch_size = 1
+
+    @property
+    def network(self) -> NetworkSpec:
+        return NetworkSpec("inception", self.side, self.quantised and runtime.can_quantise())
+
+    def extract(self, regions: Sequence[Region]) -> list[Arrays]:
+        return [self._extract(region.read(), region) for region in regions]
+
+    def _extract(self, photo: Photo, region: Region) -> Arrays:
+        box = photo.region(region.box)
+        grids = [sliding_windows(box, share, self.stride) for share in self.shares]
+        boxes = np.concatenate(grids) if grids else np.array([list(box)], np.int32)
+        pixels = photo.fitted(LONGEST_SIDE, box)
+        scale = np.divide(pixels.shape[1::-1], (box.width, box.height))
+        corners = (boxes.reshape(-1, 2, 2) - (box.left, box.top)) * scale
+        crops = [
+            np.s_[int(t) : max(round(b), int(t) + 1), int(l) : max(round(r), int(l) + 1)]
+            for (l, t), (r, b) in corners
+        ]
+        if self.skip_blank:
+            mask = cv2.resize(foreground(photo.fitted(256, box)), pixels.shape[1::-1])
+            cover = np.array([mask[crop].mean() for crop in crops])
+            kept = np.flatnonzero(cover >= LEAST_COVER * cover.max())
+            boxes, crops = boxes[kept], [crops[i] for i in kept]
+        windows = [self._resized(pixels[crop]) for crop in crops]
+        rng = np.random.default_rng(int(region.digest[:8], 16))
+        windows += [distorted(w, rng) for _ in range(self.distortions) for w in windows]
+        return {
+            "windows": self._described(windows),
+            "boxes": np.tile(boxes, (1 + self.distortions, 1)),
+        }
+
+    def _resized(self, window: np.ndarray) -> np.ndarray:
+        shrinks = min(window.shape[:2]) > self.side
+        how = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+        return cv2.resize(window, (self.side, self.side), interpolation=how)
+
+    def _described(self, windows: list[np.ndarray]) -> np.ndarray:
+        """Identical windows, as on a flat backdrop, go through the network once."""
+        places: dict[bytes, int] = {}
+        order = [places.setdefault(window.tobytes(), len(places)) for window in windows]
+        distinct = np.frombuffer(b"".join(places), np.uint8).reshape(-1, self.side, self.side, 3)
+        network = runtime.load(self.network)
+        batches = np.split(distinct, range(WINDOWS_A_BATCH, len(distinct), WINDOWS_A_BATCH))
+        return np.vstack([np.hstack(network(batch)) for batch in batches]).astype(np.float16)[order]

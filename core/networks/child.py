@@ -1,0 +1,45 @@
+"""Running Keras work in a child process, which takes its imports and memory with it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+
+from core import cache
+from core.errors import RackmatchError
+
+REPORT = "done "
+
+
+def run_module(
+    module: str, *args: object, backend: str, failure: str, on_step: Callable[[int], None]
+) -> None:
+    """Runs `python -m module args`. If `on_step` raises, as on a cancel, the child is killed."""
+    with (
+        tempfile.TemporaryFile("w+", errors="replace") as errors,
+        subprocess.Popen(
+            [sys.executable, "-m", module, *map(str, args)],
+            cwd=cache.CHECKOUT,
+            env=os.environ
+            | {"KERAS_BACKEND": backend, "KERAS_HOME": str(cache.folder() / "keras")},
+            stdout=subprocess.PIPE,
+            stderr=errors,
+        ) as child,
+    ):
+        try:
+            for line in child.stdout or ():
+                if line.startswith(REPORT.encode()):
+                    on_step(int(line[len(REPORT) :]))
+            child.wait()
+        finally:
+            child.kill()
+        if child.returncode:
+            errors.seek(0)
+            cause = errors.read().strip().splitlines() or [f"exit status {child.returncode}"]
+            raise RackmatchError(f"{failure}: {cause[-1]}")
+
+
+def report_step(done: int) -> None:
+    """In the child. Once the parent is gone, this write fails and ends the child too."""
+    print(f"\n{REPORT}{done}", flush=True)
