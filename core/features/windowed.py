@@ -52,10 +52,8 @@ class InceptionWindows(Extractor):
         pixels = photo.fitted(LONGEST_SIDE, box)
         scale = np.divide(pixels.shape[1::-1], (box.width, box.height))
         corners = (boxes.reshape(-1, 2, 2) - (box.left, box.top)) * scale
-        crops = [
-            np.s_[int(t) : max(round(b), int(t) + 1), int(l) : max(round(r), int(l) + 1)]
-            for (l, t), (r, b) in corners
-        ]
+        starts, ends = np.floor(corners[:, 0]).astype(int), np.ceil(corners[:, 1]).astype(int)
+        crops = [np.s_[a[1] : b[1], a[0] : b[0]] for a, b in zip(starts, ends, strict=True)]
         if self.skip_blank:
             mask = cv2.resize(foreground(photo.fitted(256, box)), pixels.shape[1::-1])
             cover = np.array([mask[crop].mean() for crop in crops])

@@ -15,13 +15,15 @@ GARMENTS = 8
 def quantise(path: Path, side: int) -> None:
     """Rewrites the exported model at `path`."""
     openvino = import_openvino()
+    from openvino.passes import ConstantFolding, Manager
+
     core = openvino.Core()
     core.set_property({"ENABLE_MMAP": False})
     model = core.read_model(path)
     model.reshape([1, side, side, 3])
     # Keras leaves each kernel behind a transpose, where NNCF would not recognise it as a weight.
-    passes = openvino.passes.Manager()
-    passes.register_pass(openvino.passes.ConstantFolding())
+    passes = Manager()
+    passes.register_pass(ConstantFolding())
     passes.run_passes(model)
     windows = _calibration_windows(side)
     options = nncf.AdvancedQuantizationParameters(disable_bias_correction=True)
