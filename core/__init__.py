@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from core.som.estimator import SelfOrganizingMap as SelfOrganizingMap
     from core.workflows.catalogues import demo_catalogue as demo_catalogue
     from core.workflows.evaluating import evaluate as evaluate
+    from core.workflows.exporting import export_catalogue as export_catalogue
     from core.workflows.importing import import_products as import_products
     from core.workflows.searching import search as search
 
@@ -21,6 +22,7 @@ _MODULES = {
     "SelfOrganizingMap": "core.som.estimator",
     "demo_catalogue": "core.workflows.catalogues",
     "evaluate": "core.workflows.evaluating",
+    "export_catalogue": "core.workflows.exporting",
     "import_products": "core.workflows.importing",
     "search": "core.workflows.searching",
 }

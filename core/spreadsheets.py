@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 # Apostrophes already in front count too, so that `unguarded` can tell ours from the user's.
-FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])")
+FORMULA = re.compile(r"'*(?:\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])")
 
 
 def to_csv(rows: Sequence[Mapping[str, object]]) -> bytes:

@@ -37,8 +37,19 @@ COMMIT;
 def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connection]:
     """All or nothing, on a connection of its own, so that any thread or process may call it."""
     with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as db, db:
+        if write:
+            # Spilling a large change to the file early would shut readers out until its end.
+            db.execute("PRAGMA cache_spill = OFF")
         db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         yield db
+
+
+def check_format(version: int, name: str) -> None:
+    if version > FORMAT:
+        raise RackmatchError(
+            f"{name} has format {version}, and this release reads up to {FORMAT}. "
+            "Upgrade Rackmatch to open it."
+        )
 
 
 def prepare(path: Path) -> None:
@@ -46,11 +57,7 @@ def prepare(path: Path) -> None:
     try:
         with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as db:
             (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                raise RackmatchError(
-                    f'The catalogue "{path.parent}" has format {version}, and this release reads '
-                    f"up to {FORMAT}. Upgrade Rackmatch to open it."
-                )
+            check_format(version, f'The catalogue "{path.parent}"')
             if version == 0:
                 db.executescript(SCHEMA)
     except sqlite3.OperationalError:

@@ -1,15 +1,92 @@
 """What a source says, before any photo is read."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+from core.catalogue.records import Skipped
+from core.errors import RackmatchError
+from core.photos.box import Box
 
 
-@dataclass
+@dataclass(frozen=True)
+class PhotoRef:
+    """A photo as the source names it: a file, a URL, or else the `fault` that says why neither.
+
+    `outline` holds the x, y pairs round the product, in pixels or as fractions of the photo.
+    """
+
+    name: str
+    path: Path | None = None
+    url: str = ""
+    fault: str = ""
+    outline: str = ""
+
+
+@dataclass(frozen=True)
 class Entry:
-    """One product of a source. `place` says where it is described, for messages."""
+    """One product of a source. `place` says where it is described, for messages.
+
+    A colourway's id changes when its style gains or loses its other colours: `alias` is the other.
+    """
 
     id: str
     place: str
-    photos: list[Path] = field(default_factory=list)
+    photos: tuple[PhotoRef, ...] = ()
     name: str = ""
-    fields: dict[str, str] = field(default_factory=dict)
+    fields: Mapping[str, str] = field(default_factory=dict)
+    alias: str = ""
+    archived: bool = False
+
+    @property
+    def photos_found(self) -> int:
+        return sum(not photo.fault for photo in self.photos)
+
+
+@dataclass(frozen=True)
+class QueryRow:
+    """One query of a source. `place` says where it is described, for messages."""
+
+    place: str
+    photo: PhotoRef
+    product: str = ""
+    edges: tuple[str, ...] = ()
+    adjusted_box: Box | None = None
+    tags: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.photo.name
+
+    @property
+    def path(self) -> Path:
+        if self.photo.path is None:
+            raise RackmatchError(self.photo.fault or f"{self.name} is a URL. Download it first.")
+        return self.photo.path
+
+    @property
+    def box(self) -> Box | None:
+        return Box.parse(self.edges) if any(self.edges) else None
+
+
+@dataclass(frozen=True)
+class Contents:
+    """All that a source holds.
+
+    `unread` are the cells of rows that could not be read: a sync spares the products they may name.
+    `verbatim` marks a catalogue's export, which is restored as it was.
+    """
+
+    entries: Sequence[Entry] = ()
+    skipped: Sequence[Skipped] = ()
+    query_sets: Mapping[str, Sequence[QueryRow]] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    unread: frozenset[str] = frozenset()
+    verbatim: bool = False
+
+    @property
+    def faults(self) -> list[Skipped]:
+        """What is already known to be left out."""
+        missing = [Skipped(e.place, p.fault) for e in self.entries for p in e.photos if p.fault]
+        return [*self.skipped, *missing]

@@ -1,14 +1,19 @@
 """Folders of photos, and the rules that give each photo its product."""
 
+import os
 import re
-from collections.abc import Callable
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from core.catalogue.entries import Entry
+from core.catalogue.entries import Entry, PhotoRef
+from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
 from core.photos import photo
 
 MOST_VIEWS = 12
+CLUTTER = ("__macosx", "thumbs.db", "desktop.ini")
 
 ID_RULES: dict[str, Callable[[Path], str]] = {
     "stem": lambda path: path.stem,
@@ -17,52 +22,81 @@ ID_RULES: dict[str, Callable[[Path], str]] = {
 }
 
 
+class AmbiguousFolderError(RackmatchError):
+    """`readings` describes the products that each id rule would give."""
+
+    def __init__(self, readings: Mapping[str, str]) -> None:
+        self.readings = readings
+        choices = "".join(f"\n  --ids {rule}: {text}" for rule, text in readings.items())
+        super().__init__(
+            f"The photos lie in several folders, and can be read in three ways. Pick one:{choices}"
+        )
+
+
 def is_clutter(name: str) -> bool:
-    return name.startswith(".") or name.casefold() in {"__macosx", "thumbs.db", "desktop.ini"}
+    """Whether an operating system or Office left the file there."""
+    return name.startswith((".", "~$")) or name.casefold() in CLUTTER
+
+
+def contents(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not is_clutter(path.name))
 
 
 def photo_files(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in photo.SUFFIXES
-        and path.is_file()
-        and not any(map(is_clutter, path.relative_to(folder).parts))
-    )
+    """The photos at any depth, but for those that a stored catalogue keeps."""
+    return sorted(_walk(folder), key=lambda path: path.parts)
 
 
-def read_folder(folder: Path, ids: str | None = None) -> list[Entry]:
-    paths = photo_files(folder.resolve())
-    if not paths:
-        raise RackmatchError(f'"{folder.name}" holds no photos and no product table.')
-    readings = {name: _grouped(paths, rule) for name, rule in ID_RULES.items()}
-    if ids is not None and ids not in readings:
-        raise RackmatchError(f'No id rule "{ids}". The rules: {", ".join(ID_RULES)}.')
-    return readings[ids or _evident_rule(paths, readings)]
+def _walk(folder: Path) -> Iterator[Path]:
+    for name, subfolders, files in os.walk(folder):
+        here = Path(name)
+        subfolders[:] = [s for s in subfolders if not (is_clutter(s) or Catalogue.exists(here / s))]
+        yield from (here / file for file in files if is_photo_name(file) and not is_clutter(file))
 
 
-def _grouped(paths: list[Path], rule: Callable[[Path], str]) -> list[Entry]:
-    entries: dict[str, Entry] = {}
+def is_photo_name(name: str) -> bool:
+    return name[name.rfind(".") :].lower() in photo.SUFFIXES
+
+
+def grouped(paths: Sequence[Path], rule: str) -> dict[str, list[Path]]:
+    """Each product id's photos."""
+    if rule not in ID_RULES:
+        raise RackmatchError(f'No id rule "{rule}". The rules: {", ".join(ID_RULES)}.')
+    groups = defaultdict(list)
     for path in paths:
-        entries.setdefault(rule(path), Entry(rule(path), path.name)).photos.append(path)
-    return list(entries.values())
+        groups[unicodedata.normalize("NFC", printable(ID_RULES[rule](path))).strip()].append(path)
+    return dict(groups)
 
 
-def _evident_rule(paths: list[Path], readings: dict[str, list[Entry]]) -> str:
-    if len({path.parent for path in paths}) == 1:
+def printable(name: str) -> str:
+    """A file's name may hold bytes that are no text, which SQLite would refuse."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def read_photos(
+    paths: Sequence[Path], rule: str | None, refer: Callable[[Path], PhotoRef]
+) -> list[Entry]:
+    entries = []
+    for product_id, files in grouped(paths, rule or _evident_rule(paths)).items():
+        photos = tuple(map(refer, files))
+        entries.append(Entry(product_id, photos[0].name, photos))
+    return entries
+
+
+def _evident_rule(paths: Sequence[Path]) -> str:
+    if _folders(paths) <= 1:
         return "stem"
+    readings = {rule: grouped(paths, rule) for rule in ID_RULES}
     # Names such as front.jpg, found in many folders, are views and cannot be ids.
-    views = any(len({path.parent for path in entry.photos}) > 1 for entry in readings["stem"])
-    by_folder = [entry.photos for entry in readings["folder"]]
+    views = any(_folders(photos) > 1 for photos in readings["stem"].values())
     if views and all(
-        len(photos) <= MOST_VIEWS and len({path.parent for path in photos}) == 1
-        for photos in by_folder
+        len(p) <= MOST_VIEWS and _folders(p) == 1 for p in readings["folder"].values()
     ):
         return "folder"
-    choices = "\n".join(
-        f"  --ids {name}: {len(entries)} products ({', '.join(e.id for e in entries[:3])})"
-        for name, entries in readings.items()
+    raise AmbiguousFolderError(
+        {rule: f"{len(ids):,} products ({', '.join([*ids][:3])})" for rule, ids in readings.items()}
     )
-    raise RackmatchError(
-        f"The photos lie in several folders, which can be read in three ways. Pick one:\n{choices}"
-    )
+
+
+def _folders(paths: Sequence[Path]) -> int:
+    return len({path.parent for path in paths})

@@ -60,6 +60,10 @@ class Listing:
                 counts.setdefault(name, Counter())[value] += 1
         return counts
 
+    def same_style(self, product: Product) -> list[Product]:
+        """The product's other colourways."""
+        return [other for other in self._styles.get(product.style, []) if other.id != product.id]
+
     def matching(self, where: Where | None) -> NDArray[np.bool_]:
         """Which products have one of the wanted values in every named field, in any case."""
         allowed = np.ones(len(self), bool)
@@ -74,6 +78,13 @@ class Listing:
         for word in words.casefold().split():
             found = [i for i in found if word in self._texts[i]]
         return [self.products[i] for i in found]
+
+    @cached_property
+    def _styles(self) -> dict[str, list[Product]]:
+        styles: dict[str, list[Product]] = {}
+        for product in self:
+            styles.setdefault(product.style, []).append(product)
+        return styles
 
     @cached_property
     def _texts(self) -> list[str]:

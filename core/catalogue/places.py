@@ -23,7 +23,11 @@ def demo_folder() -> Path:
 
 def folder_for(name: str) -> Path:
     """The folder for a catalogue of this name. No name can lead out of the home folder."""
-    return home() / "catalogues" / (re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "catalogue")
+    return home() / "catalogues" / file_name(name)
+
+
+def file_name(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "catalogue"
 
 
 def configured() -> Path | None:
@@ -39,6 +43,9 @@ def imported() -> list[Path]:
 
 
 def remember(catalogue: Catalogue) -> None:
+    """Makes it the default catalogue. The demo is only ever the last resort."""
+    if catalogue.folder == demo_folder().resolve():
+        return
     with FileLock(home() / "imported.lock"):
         folders = dict.fromkeys([catalogue.folder, *imported()])
         with replacing(home() / "imported.json") as file:

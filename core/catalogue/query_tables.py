@@ -1,35 +1,26 @@
 """Query photos named by a table, a folder or a path."""
 
-from dataclasses import dataclass
+import re
 from pathlib import Path
 
 from core.catalogue import tables
+from core.catalogue.entries import PhotoRef, QueryRow
+from core.catalogue.finder import PhotoFinder
 from core.catalogue.folders import photo_files
 from core.errors import RackmatchError
-from core.photos.box import Box
 
 PHOTO = ("photo", "image", "query", "file", "filename", "path")
 PRODUCT = ("product", "productid", "id", "sku")
 EDGES = ("left", "top", "right", "bottom")
 
 
-@dataclass(frozen=True)
-class QueryRow:
-    """`name` is the photo as the user wrote it; `place` says where, for messages."""
+def read_query_table(
+    path: Path, *, labelled: bool = False, finder: PhotoFinder | None = None
+) -> list[QueryRow]:
+    """Reads `photo`, `product` and the box's edges. Photo paths are relative to the table.
 
-    place: str
-    name: str
-    path: Path
-    product: str = ""
-    edges: tuple[str, ...] = ()
-
-    @property
-    def box(self) -> Box | None:
-        return Box.parse(self.edges) if any(self.edges) else None
-
-
-def read_query_table(path: Path, *, labelled: bool = False) -> list[QueryRow]:
-    """Reads `photo`, `product` and the box's edges. Photo paths are relative to the table."""
+    A row that cannot be read keeps its place in the list, and raises when asked for its `path`.
+    """
     table = tables.read_table(path, {*PHOTO, *PRODUCT, *EDGES})
     photo, product = table.column(*PHOTO), table.column(*PRODUCT)
     edges = {edge: table.column(edge) for edge in EDGES}
@@ -41,13 +32,13 @@ def read_query_table(path: Path, *, labelled: bool = False) -> list[QueryRow]:
         )
     if not table.rows:
         raise RackmatchError(f"{path.name} has a header but no rows.")
+    finder = finder or PhotoFinder(path.parent, advice="Paths start from the table's folder.")
     return [
         QueryRow(
             row.place,
-            row[photo],
-            path.parent / row[photo].replace("\\", "/"),
+            PhotoRef(row[photo], fault=row.fault) if row.fault else finder.find(row[photo]),
             row[product],
-            tuple(row[column] for column in edges.values()),
+            tuple(_with_decimal_point(row[column]) for column in edges.values()),
         )
         for row in table.rows
     ]
@@ -60,4 +51,9 @@ def read_queries(source: Path) -> list[QueryRow]:
     paths = photo_files(source) if source.is_dir() else [source]
     if not paths:
         raise RackmatchError(f'The folder "{source}" holds no photos.')
-    return [QueryRow("", str(path), path) for path in paths]
+    return [QueryRow("", PhotoRef(str(path), path)) for path in paths]
+
+
+def _with_decimal_point(number: str) -> str:
+    """1,234 stays as it is, and is refused: it could be either of two numbers."""
+    return re.sub(r"^(-?\d+),(?!\d{3}$)(\d+)$", r"\1.\2", number)

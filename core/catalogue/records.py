@@ -1,5 +1,6 @@
 """What a catalogue holds."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -14,6 +15,27 @@ class Product:
     name: str
     photos: tuple[str, ...]
     fields: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    @property
+    def style(self) -> str:
+        """What the product has in common with its other colours."""
+        return self.fields.get("style", self.id)
+
+    @property
+    def link(self) -> str:
+        """The product's page in the shop. Anything but a web address could run as a script."""
+        link = self.fields.get("link", "")
+        return link if re.fullmatch(r"https?://\S.*", link, re.IGNORECASE) else ""
+
+    @property
+    def offer(self) -> str:
+        """The price and the stock, where they are known."""
+        stock = self.fields.get("stock", "").replace("_", " ")
+        if re.fullmatch(r"-?\d{1,9}", stock):
+            stock = f"{stock} in stock" if int(stock) > 0 else "out of stock"
+        elif stock and "stock" not in stock.casefold():
+            stock = f"stock: {stock}"
+        return " · ".join(filter(None, [self.fields.get("price"), stock]))
 
 
 @dataclass(frozen=True)

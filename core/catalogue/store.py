@@ -5,7 +5,7 @@ import os
 import sqlite3
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -26,10 +26,11 @@ class Change:
     """A new product, or news of one. What is left out stays; an empty value removes its field."""
 
     id: str
-    photos: Sequence[Photo] = ()
+    photos: Iterable[Photo] = ()
     name: str = ""
     fields: Mapping[str, str] = field(default_factory=dict)
     keep_photos: bool = False
+    archived: bool = False
 
 
 class Catalogue:
@@ -101,12 +102,12 @@ class Catalogue:
     def add(
         self,
         product_id: str,
-        photos: Sequence[PhotoLike] | PhotoLike = (),
+        photos: list[PhotoLike] | tuple[PhotoLike, ...] | PhotoLike = (),
         name: str = "",
         fields: Mapping[str, str] | None = None,
     ) -> None:
         """Adds a product, or updates it: given photos replace the old, and fields are merged."""
-        sources = [photos] if isinstance(photos, PhotoLike) else photos
+        sources = photos if isinstance(photos, list | tuple) else [photos]
         stored = [read_photo(source).for_storage() for source in sources]
         self.apply([Change(str(product_id).strip(), stored, name, fields or {})])
 
@@ -118,18 +119,23 @@ class Catalogue:
                 name, fields = old.fetchone() or (change.id, "{}")
                 before = _release_photos(db, change.id)
                 released += before
-                kept = before if change.keep_photos or not change.photos else []
-                photos = dict.fromkeys([*kept, *map(self._store, change.photos)])
+                given = []
+                for photo in change.photos:
+                    released.append(photo.digest)
+                    given.append(self._store(photo))
+                kept = before if change.keep_photos or not given else []
+                photos = dict.fromkeys([*kept, *given])
                 if not change.id or not photos:
                     raise RackmatchError(f'The product "{change.id}" needs an id and a photo.')
                 merged = json.loads(fields) | {k: str(v).strip() for k, v in change.fields.items()}
                 db.execute(
-                    "INSERT INTO products VALUES (?1, ?2, ?3, 0) ON CONFLICT (id) "
-                    "DO UPDATE SET name = ?2, fields = ?3, archived = 0",
+                    "INSERT INTO products VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) "
+                    "DO UPDATE SET name = ?2, fields = ?3, archived = ?4",
                     (
                         change.id,
                         change.name or name,
                         json.dumps({k: v for k, v in merged.items() if v}),
+                        change.archived,
                     ),
                 )
                 rows = [(change.id, position, photo) for position, photo in enumerate(photos)]
@@ -147,8 +153,7 @@ class Catalogue:
 
     def archive(self, *product_ids: str) -> None:
         """Takes products out of search, whole. Adding one again brings it back."""
-        with self._changing_products() as (db, _):
-            db.executemany("UPDATE products SET archived = 1 WHERE id = ?", zip(product_ids))
+        self.apply(Change(product_id, archived=True) for product_id in product_ids)
 
     def query_sets(self) -> list[str]:
         with database.transaction(self._path) as db:
@@ -217,12 +222,15 @@ class Catalogue:
 
     @contextmanager
     def _changing_products(self) -> Iterator[tuple[sqlite3.Connection, list[str]]]:
-        """A transaction, and a list for the photos that it may leave unused."""
+        """A transaction, and a list for the photos that it may leave unused, done or undone."""
         released: list[str] = []
-        with database.transaction(self._path, write=True) as db:
-            yield db, released
-            _save_setting(db, "revision", uuid.uuid4().hex)
-        self._delete_unused(released)
+        try:
+            with database.transaction(self._path, write=True) as db:
+                yield db, released
+                _save_setting(db, "revision", uuid.uuid4().hex)
+        finally:
+            if released:
+                self._delete_unused(released)
 
     def _store(self, photo: Photo) -> str:
         """Called under the write lock, as `_delete_unused` is, so the two cannot cross."""

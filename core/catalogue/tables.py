@@ -1,27 +1,35 @@
 """The one table reader: every cell comes back as the text that the user typed."""
 
-import csv
-import io
 import re
-from collections.abc import Collection, Iterator, Mapping
+import unicodedata
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
-import charset_normalizer
-
+from core.catalogue import delimited, limits
+from core.catalogue.lines import Line
+from core.catalogue.surplus import rejoined
 from core.errors import RackmatchError
+from core.spreadsheets import unguarded
 
-SUFFIXES = frozenset({".csv", ".tsv", ".txt"})
-DELIMITERS = ",;\t|"
-HEADER_SEARCH_ROWS = 20
+WORKBOOKS = frozenset({".xlsx", ".xlsm"})
+OTHER_SPREADSHEETS = frozenset({".xls", ".xlsb", ".ods", ".numbers"})
+SUFFIXES = frozenset({".csv", ".tsv", ".txt"}) | WORKBOOKS | OTHER_SPREADSHEETS
+HEADER_SEARCH_ROWS = 30
+INVISIBLE = "\ufeff\u200b\x1a"
+
+ImpliedHeader = Callable[[Sequence[str]], Sequence[str]]
+"""Given a row's cells: the columns of the headerless format that it is in, or none."""
 
 
 @dataclass(frozen=True)
 class Row:
-    """`place` names the file and the row as a spreadsheet numbers it."""
+    """`place` names the file and the row. With a `fault`, cells may be under the wrong columns."""
 
     place: str
     cells: Mapping[str, str]
+    fault: str = ""
 
     def __getitem__(self, column: str | None) -> str:
         return self.cells.get(column or "", "")
@@ -29,14 +37,28 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
+    """`headers` gives each column's plain name. A repeated header gets its position added."""
+
     path: Path
-    columns: tuple[str, ...]
+    headers: Mapping[str, str]
     rows: tuple[Row, ...]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.headers)
+
+    def matching(self, pattern: str) -> list[str]:
+        return [column for column, name in self.headers.items() if re.fullmatch(pattern, name)]
 
     def column(self, *names: str) -> str | None:
         """The table's own spelling of the first of these plain names that it has."""
-        spellings = {plain(column): column for column in self.columns}
-        return next((spellings[name] for name in names if name in spellings), None)
+        found = next(filter(None, map(self.matching, names)), [])
+        if any(row[other] != row[found[0]] for other in found[1:] for row in self.rows):
+            raise RackmatchError(
+                f'{self.path.name} has the columns "{found[0]}" and "{found[1]}", which differ. '
+                "Rename or remove one."
+            )
+        return found[0] if found else None
 
 
 def plain(header: str) -> str:
@@ -44,34 +66,104 @@ def plain(header: str) -> str:
     return re.sub(r"[\W_]", "", header.casefold())
 
 
-def read_table(path: Path, known: Collection[str]) -> Table:
-    """The header is the early row with the most `known` plain names, under any delimiter."""
-    if not path.is_file():
-        raise RackmatchError(f'No table at "{path}".')
-    text = charset_normalizer.from_path(path).best()
-    if text is None:
-        raise RackmatchError(f"{path.name} is not a text table. Save it as CSV.")
-
-    def lines(delimiter: str) -> Iterator[list[str]]:
-        try:
-            for line in csv.reader(io.StringIO(str(text), newline=""), delimiter=delimiter):
-                yield [cell.strip() for cell in line]
-        except csv.Error as error:
-            raise RackmatchError(f"{path.name} is not a readable table: {error}.") from None
-
+def read_table(path: Path, known: Collection[str], implied: ImpliedHeader = lambda _: ()) -> Table:
+    """The header is the early row with the most `known` plain names, in any reading of the file."""
+    readings = _readings(path)
+    starts = {key: list(islice(lines, HEADER_SEARCH_ROWS)) for key, lines in readings.items()}
     candidates = [
-        (sum(plain(cell) in known for cell in line), -number, len(line), delimiter)
-        for delimiter in DELIMITERS
-        for number, line in zip(range(HEADER_SEARCH_ROWS), lines(delimiter), strict=False)
-        if any(line)
+        (_likeness(header, known), key, header)
+        for key, lines in starts.items()
+        for line in lines
+        for header in (line, Line(line.number - 1, list(implied(line.cells))))
+        if any(map(_tidy, header.cells))
     ]
     if not candidates:
         raise RackmatchError(f"{path.name} is empty.")
-    _, above, _, delimiter = max(candidates)
-    header, *body = list(lines(delimiter))[-above:]
-    rows = (
-        Row(f"{path.name}, row {number}", dict(zip(header, line, strict=False)))
-        for number, line in enumerate(body, 2 - above)
-        if any(line)
-    )
-    return Table(path, tuple(filter(None, header)), tuple(rows))
+    _, key, header = max(candidates, key=lambda candidate: candidate[0])
+    if header.fault:
+        raise RackmatchError(f"{path.name}, row {header.number}: {header.fault}")
+    names = _trimmed([_tidy(cell) for cell in header.cells])
+    body = _body(chain(starts[key], readings[key]), header, path.name)
+    if path.suffix.lower() in WORKBOOKS:
+        _check_one_sheet(starts, names, path.name)
+    else:
+        body = rejoined(body, names, key)
+    columns = _distinct(names)
+    headers = {column: plain(name) for column, name in zip(columns, names, strict=True) if name}
+    rows = (_row(line, columns, path.name) for line in body)
+    return Table(path, headers, tuple(row for row in rows if row.cells or row.fault))
+
+
+def _readings(path: Path) -> dict[str, Iterator[Line]]:
+    if not path.is_file():
+        raise RackmatchError(f'No table at "{path}".')
+    if path.suffix.lower() in OTHER_SPREADSHEETS:
+        raise RackmatchError(
+            f"{path.name} is in a format that is not read. Save it as xlsx or CSV."
+        )
+    limits.check(path.stat().st_size, limits.TABLE_BYTES, path.name, "bytes")
+    if path.suffix.lower() in WORKBOOKS:
+        from core.catalogue import workbooks
+
+        return workbooks.readings(path)
+    return delimited.readings(path)
+
+
+def _likeness(line: Line, known: Collection[str]) -> tuple[int, bool, int, int]:
+    """Orders lines by how much they look like the header. A title has one cell."""
+    names = set(map(plain, line.cells)) - {""}
+    return len(names.intersection(known)), len(names) > 1, -line.number, len(names)
+
+
+def _body(lines: Iterator[Line], header: Line, name: str) -> list[Line]:
+    """The lines under the header, but for empty ones and the header's own repeats."""
+    body = []
+    repeat = _trimmed(header.cells)
+    for line in lines:
+        if line.number > header.number and (cells := _trimmed(line.cells)) not in ([], repeat):
+            body.append(Line(line.number, cells, line.fault))
+            limits.check(len(body), limits.TABLE_ROWS, name, "rows")
+    return body
+
+
+def _check_one_sheet(sheets: Mapping[str, list[Line]], names: list[str], name: str) -> None:
+    alike = [
+        title
+        for title, lines in sheets.items()
+        if any({*map(_tidy, line.cells), ""} == {*names, ""} for line in lines)
+    ]
+    if len(alike) > 1:
+        raise RackmatchError(
+            f'{name} has the same header on the sheets "{alike[0]}" and "{alike[1]}". '
+            "Put the rows on one sheet, or hide the sheets to leave out."
+        )
+
+
+def _row(line: Line, columns: Sequence[str], name: str) -> Row:
+    pairs = zip(columns, map(_tidy, line.cells), strict=False)
+    cells = {column: cell for column, cell in pairs if column and cell}
+    return Row(f"{name}, row {line.number}", cells, line.fault)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    columns: list[str] = []
+    taken: set[str] = set()
+    for number, name in enumerate(names, 1):
+        column = name
+        while column and column in taken:
+            column = f"{column} (column {number})"
+        columns.append(column)
+        taken.add(column)
+    return columns
+
+
+def _tidy(cell: str) -> str:
+    text = unicodedata.normalize("NFC", cell.strip(INVISIBLE).strip())
+    return unguarded(text).replace("\r\n", "\n")
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]

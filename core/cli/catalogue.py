@@ -1,10 +1,15 @@
-"""Commands that change a catalogue."""
+"""Commands that change or export a catalogue."""
 
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from core.cli import console
+
+if TYPE_CHECKING:
+    from core.catalogue.changes import Plan
 
 
 @click.command("import")
@@ -15,23 +20,69 @@ from core.cli import console
     type=click.Choice(["stem", "folder", "prefix"]),
     help="A photo's product: its file name, its folder, or its name up to the last - or _.",
 )
+@console.pairs_option(
+    "--map",
+    "pairs",
+    metavar="ROLE=COLUMN",
+    help="The column for id, name, photo, price, stock, link, style, colour, size or any field.",
+)
+@click.option("--sync", is_flag=True, help="Preview, then archive products that SOURCE lacks.")
+@click.option("--yes", "-y", is_flag=True, help="Sync without asking.")
 @console.catalogue_option
 @console.json_option
 def import_(
-    source: Path, images: Path | None, ids: str | None, folder: Path | None, as_json: bool
+    source: Path,
+    images: Path | None,
+    ids: str | None,
+    pairs: list[tuple[str, str]],
+    sync: bool,
+    yes: bool,
+    folder: Path | None,
+    as_json: bool,
 ) -> None:
-    """Add a folder of photos or a product table, and index it."""
-    from core.catalogue import places
+    """Add a folder of photos, a zip or a product table, and index it."""
     from core.workflows.importing import import_products
 
-    report = import_products(source, folder, images=images, ids=ids, progress=console.progress)
-    places.remember(report.catalogue)
+    report = import_products(
+        source,
+        folder,
+        images=images,
+        ids=ids,
+        mapping={role: [column for key, column in pairs if key == role] for role, _ in pairs},
+        sync=partial(_confirm, yes=yes) if sync else False,
+        remember=True,
+        progress=console.progress,
+    )
     console.say(f"Catalogue: {report.catalogue.name}, in {report.folder}", aside=True)
     if as_json:
         console.say_json(report.as_json())
     else:
         console.say_skipped(report.skipped)
-        console.say(f"Imported {report.products} products, {report.photos} photos.")
+        console.say(report.summary)
+
+
+def _confirm(plan: "Plan", *, yes: bool) -> bool:
+    for product in plan.missing:
+        console.say(f"To archive: {product.id}  {product.name}", aside=True)
+    console.say(f"Products: {plan.summary}, {len(plan.missing):,} to archive.", aside=True)
+    return yes or not plan.missing or click.confirm("Go on? (--yes skips this)", err=True)
+
+
+@click.command()
+@click.argument("target", type=console.PATH)
+@click.option("--overwrite", is_flag=True, help="Replace TARGET if it exists.")
+@console.catalogue_option
+@console.json_option
+def export(target: Path, overwrite: bool, folder: Path | None, as_json: bool) -> None:
+    """Write the whole catalogue to a .zip that `import` restores, or its products to a .csv."""
+    from core.workflows.exporting import export_catalogue
+
+    catalogue = console.open_catalogue(folder)
+    path = export_catalogue(catalogue, target, overwrite=overwrite, progress=console.progress)
+    if as_json:
+        console.say_json({"file": str(path), "products": len(catalogue)})
+    else:
+        console.say(f"Exported {len(catalogue):,} products to {path}.")
 
 
 @click.command()

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from core.cli import catalogue, dashboard, evaluate, search
+from core.cli import catalogue, dashboard, evaluate, search, som
 from core.cli.console import say
 from core.errors import explain
 
@@ -24,9 +24,11 @@ main = _Commands(
     "rackmatch",
     commands=[
         catalogue.import_,
+        catalogue.export,
         catalogue.remove,
         search.search,
         evaluate.evaluate,
+        som.som,
         dashboard.dashboard,
     ],
     help="Find the exact product that a person is wearing.",

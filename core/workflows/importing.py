@@ -1,47 +1,62 @@
 """Bringing a source's products and queries into a catalogue, and indexing them."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from core.catalogue import places
-from core.catalogue.entries import Entry
-from core.catalogue.query_tables import QueryRow
-from core.catalogue.records import Skipped
-from core.catalogue.sources import read_source
+from core.catalogue import addresses, archives, changes, places
+from core.catalogue.changes import Accepted, Plan
+from core.catalogue.columns import ColumnMap
+from core.catalogue.destinations import Chosen, Destination, NamedAfter
+from core.catalogue.entries import Contents, QueryRow
+from core.catalogue.records import Product, Skipped
+from core.catalogue.scratch import Scratch
+from core.catalogue.sources import Source, unwrapped
+from core.catalogue.staging import Staged, stage
 from core.catalogue.store import Catalogue, Change
 from core.errors import RackmatchError
 from core.features.appearance import PRODUCT
 from core.features.extraction import Region
 from core.jobs import Progress, silent, tracked
-from core.photos.photo import Photo, read_photo
 from core.retrieval.index import Index
 
-PRODUCTS_A_COMMIT = 32
-
 PathLike = str | os.PathLike[str]
+Sync = bool | Callable[[Plan], bool]
+"""Whether to archive what the source lacks. A function sees the plan, and may call it all off."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class ImportReport:
     """What the source held. `catalogue` is where it went."""
 
     folder: Path
-    products: int = 0
-    photos: int = 0
-    queries: int = 0
-    skipped: list[Skipped] = field(default_factory=list)
+    products: int
+    photos: int
+    queries: int
+    archived: tuple[str, ...]
+    skipped: list[Skipped]
 
     @property
     def catalogue(self) -> Catalogue:
         return Catalogue(self.folder)
+
+    @property
+    def summary(self) -> str:
+        queries = f", {self.queries:,} queries" * bool(self.queries)
+        archived = f" Archived {len(self.archived):,}." * bool(self.archived)
+        skipped = f" Skipped {len(self.skipped):,} rows or photos." * bool(self.skipped)
+        counts = f"{self.products:,} products, {self.photos:,} photos{queries}"
+        return f"Imported {counts}.{archived}{skipped}"
 
     def as_json(self) -> dict[str, Any]:
         return {
             "products": self.products,
             "photos": self.photos,
             "queries": self.queries,
+            "archived": list(self.archived),
             "skipped": [vars(skipped) for skipped in self.skipped],
         }
 
@@ -52,66 +67,135 @@ def import_products(
     *,
     images: PathLike | None = None,
     ids: str | None = None,
+    mapping: ColumnMap | None = None,
+    sync: Sync = False,
+    remember: bool = False,
     progress: Progress = silent,
 ) -> ImportReport:
-    """Adds or updates the products of a folder or table. A bad row or photo is only reported.
+    """Adds or updates the products of a folder, zip or table. A bad row or photo is only reported.
 
-    The catalogue is made if it is new; with none given, it is named after the source.
+    The catalogue is made if it is new. With none given, it is the one in RACKMATCH_CATALOGUE or one
+    named after the source, and becomes the default; a given one does so only with `remember`.
     """
     path = Path(source).expanduser().resolve()
-    contents = read_source(path, Path(images) if images else None, ids)
-    folder = catalogue.folder if isinstance(catalogue, Catalogue) else catalogue
-    report = ImportReport(Path(folder or places.folder_for(path.stem)), skipped=contents.skipped)
-    Catalogue.check_place(report.folder)
-    _add_products(contents.entries, report, progress)
-    if not report.products:
-        reasons = "".join(f"\n  {s.source}: {s.reason}" for s in report.skipped[:5])
-        raise RackmatchError(f'"{path.name}" holds no product with a usable photo.{reasons}')
-    Index(report.catalogue).update(progress)
-    _add_queries(contents.queries, path.stem, report, progress)
+    named = catalogue.folder if isinstance(catalogue, Catalogue) else catalogue
+    named = named or places.configured()
+    destination = Chosen(Path(named).expanduser().resolve()) if named else NamedAfter(path)
+    with Scratch() as scratch:
+        photos = Path(images).expanduser().resolve() if images else None
+        contents = _opened(path, photos, scratch, progress).read(ids, mapping)
+        report = import_contents(contents, destination, addresses.anywhere, sync, progress)
+    if remember or catalogue is None:
+        places.remember(report.catalogue)
     return report
 
 
-def _add_products(entries: list[Entry], report: ImportReport, progress: Progress) -> None:
-    """A product is committed once its features are cached, so a search never waits for them."""
-    stage = "Indexing products"
-    for start in range(0, len(entries), PRODUCTS_A_COMMIT):
-        batch = entries[start : start + PRODUCTS_A_COMMIT]
-        known = report.catalogue.products if Catalogue.exists(report.folder) else ()
-        changes = [
-            change for entry in batch if (change := _change(entry, entry.id in known, report))
-        ]
-        regions = [Region.of(photo) for change in changes for photo in change.photos]
-        for done, _ in enumerate(PRODUCT.cached(regions, progress), 1):
-            progress(stage, start + done * len(batch) // len(regions), len(entries))
-        if changes:
-            Catalogue.create(report.folder).apply(changes)
-        report.products += len(changes)
-        report.photos += len(regions)
+def import_contents(
+    contents: Contents,
+    destination: Destination,
+    allows: addresses.AddressRule,
+    sync: Sync,
+    progress: Progress,
+) -> ImportReport:
+    """The products are written last, all at once. Their cached features let a new run resume."""
+    plan = changes.plan(contents, destination.existing())
+    missing = _confirmed(plan, sync)
+    rows = [row for rows in contents.query_sets.values() for row in rows]
+    photos = chain((p for entry in plan.entries for p in entry.photos), (r.photo for r in rows))
+    with Scratch() as scratch:
+        staged = stage(dict.fromkeys(photos), scratch, allows, progress)
+        accepted, rejected = changes.accept(plan, staged, verbatim=contents.verbatim)
+        skipped = [*contents.skipped, *rejected]
+        if not accepted and (plan.entries or not (rows and plan.known)):
+            raise _nothing_usable(skipped, has_queries=bool(rows))
+        _extract(accepted, progress)
+        catalogue = _commit(destination, accepted, missing, progress)
+        unsaved = _save_queries(catalogue, contents, staged, progress)
+    for key, value in contents.settings.items():
+        catalogue.save_setting(key, value)
+    Index(catalogue).update(progress)
+    return ImportReport(
+        catalogue.folder,
+        products=len(accepted),
+        photos=sum(len(each.photos) for each in accepted),
+        queries=len(rows) - len(unsaved),
+        archived=tuple(product.id for product in missing),
+        skipped=skipped + unsaved,
+    )
 
 
-def _change(entry: Entry, known: bool, report: ImportReport) -> Change | None:
-    photos: dict[str, Photo] = {}
-    failed = False
-    for path in entry.photos:
-        try:
-            photo = read_photo(path).for_storage()
-            photos[photo.digest] = photo
-        except RackmatchError as error:
-            report.skipped.append(Skipped(entry.place, str(error)))
-            failed = True
-    if not photos and not known:
-        if not failed:
-            report.skipped.append(Skipped(entry.place, f'The product "{entry.id}" has no photo.'))
-        return None
-    return Change(entry.id, list(photos.values()), entry.name, entry.fields, keep_photos=failed)
+def _opened(path: Path, images: Path | None, scratch: Path, progress: Progress) -> Source:
+    if path.suffix.lower() != ".zip" or not path.is_file():
+        return Source(path, images)
+    folder = scratch / places.file_name(path.stem)
+    folder.mkdir()
+    archives.unpack(path, folder, progress)
+    return Source(unwrapped(folder), images, roots=[folder, images or folder])
 
 
-def _add_queries(rows: list[QueryRow], name: str, report: ImportReport, progress: Progress) -> None:
-    catalogue = report.catalogue
-    for row in tracked(rows, len(rows), "Saving queries", progress):
-        try:
-            catalogue.add_query(name, row.path, catalogue.products[row.product].id, row.box)
-            report.queries += 1
-        except RackmatchError as error:
-            report.skipped.append(Skipped(row.place, str(error)))
+def _confirmed(plan: Plan, sync: Sync) -> Sequence[Product]:
+    if sync and not plan.entries:
+        raise RackmatchError("The source lists no products, so there is nothing to sync with.")
+    if callable(sync) and not sync(plan):
+        raise RackmatchError("The sync was not confirmed, and nothing was changed.")
+    return plan.missing if sync else ()
+
+
+def _nothing_usable(skipped: Sequence[Skipped], *, has_queries: bool) -> RackmatchError:
+    if has_queries and not skipped:
+        return RackmatchError(
+            "The source holds only queries. Import it into the catalogue that has their products."
+        )
+    reasons = "".join(f"\n  {each.source}: {each.reason}" for each in skipped[:5])
+    more = f"\n  and {len(skipped) - 5:,} more" * (len(skipped) > 5)
+    return RackmatchError(f"The source holds no product with a usable photo.{reasons}{more}")
+
+
+def _extract(accepted: Iterable[Accepted], progress: Progress) -> None:
+    """Caches the features before the products appear, so that a search never waits for them."""
+    photos = {p.digest: p for each in accepted if not each.entry.archived for p in each.photos}
+    regions = [Region(digest, photo.read) for digest, photo in photos.items()]
+    for _ in tracked(
+        PRODUCT.cached(regions, progress), len(regions), "Indexing products", progress
+    ):
+        pass
+
+
+def _commit(
+    destination: Destination,
+    accepted: Sequence[Accepted],
+    missing: Sequence[Product],
+    progress: Progress,
+) -> Catalogue:
+    updates = map(Accepted.change, tracked(accepted, len(accepted), "Saving products", progress))
+    with destination.opened() as catalogue:
+        catalogue.apply(chain(updates, (Change(product.id, archived=True) for product in missing)))
+    return catalogue
+
+
+def _save_queries(
+    catalogue: Catalogue, contents: Contents, staged: Staged, progress: Progress
+) -> list[Skipped]:
+    """Returns those that could not be saved."""
+    unsaved = []
+    for name, rows in contents.query_sets.items():
+        for row in tracked(rows, len(rows), "Saving queries", progress):
+            try:
+                _save_query(catalogue, name, row, staged, verbatim=contents.verbatim)
+            except RackmatchError as error:
+                unsaved.append(Skipped(row.place, str(error)))
+    return unsaved
+
+
+def _save_query(
+    catalogue: Catalogue, query_set: str, row: QueryRow, staged: Staged, *, verbatim: bool
+) -> None:
+    if isinstance(photo := staged[row.photo], str):
+        raise RackmatchError(photo)
+    if not (verbatim or row.product in catalogue.products or row.product in catalogue.archived):
+        raise RackmatchError(f'The catalogue has no product "{row.product}".')
+    query = catalogue.add_query(query_set, photo.read(row.name), row.product, row.box)
+    if verbatim:
+        catalogue.save_notes(
+            query_set, replace(query, adjusted_box=row.adjusted_box, tags=row.tags)
+        )

@@ -1,24 +1,55 @@
-"""Importing files that were sent through the app."""
+"""Importing files that were sent through the app: they reach nothing else on the server."""
 
-import tempfile
 from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from functools import cached_property
 
-from core.catalogue import places
-from core.jobs import Progress
-from core.workflows.importing import ImportReport, import_products
+from core.catalogue import addresses, archives, places
+from core.catalogue.columns import ColumnMap, Columns
+from core.catalogue.destinations import Destination
+from core.catalogue.entries import Contents
+from core.catalogue.scratch import Scratch
+from core.catalogue.sources import Source, unwrapped
+from core.jobs import Progress, silent
+from core.workflows.importing import ImportReport, Sync, import_contents
 
 
-def import_uploads(
-    files: Iterable[tuple[str, bytes]], folder: Path, ids: str | None, progress: Progress
-) -> ImportReport:
-    """Takes (name, content) pairs: photos, and perhaps a product table that names them."""
-    with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch) / "upload"
-        source.mkdir()
+class Upload:
+    """(name, content) pairs of photos, tables and zips, on disk while this object lives."""
+
+    def __init__(self, files: Iterable[tuple[str, bytes]]) -> None:
+        self._scratch = Scratch()
+        folder = self._scratch.folder / "Uploaded"
+        folder.mkdir()
         for name, content in files:
-            (source / PurePosixPath(name.replace("\\", "/")).name).write_bytes(content)
-        table = next(source.glob("*.csv"), None)
-        report = import_products(table or source, folder, ids=ids, progress=progress)
-    places.remember(report.catalogue)
-    return report
+            if (path := archives.new_file(folder, name, "The upload")) is None:
+                continue
+            path.write_bytes(content)
+            if path.suffix.lower() == ".zip":
+                archives.unpack(path, path.parent)
+                path.unlink()
+        self.key = self._scratch.folder.name
+        self._source = Source(unwrapped(folder), roots=[folder])
+        self._reading: tuple[object, Contents] | None = None
+
+    @cached_property
+    def columns(self) -> Columns | None:
+        """How the product table is read unless the user maps its columns, if there is one."""
+        return self._source.columns()
+
+    def read(self, ids: str | None = None, mapping: ColumnMap | None = None) -> Contents:
+        """The latest reading is kept, as a page asks again at every click."""
+        if self._reading is None or self._reading[0] != (ids, mapping):
+            self._reading = ((ids, mapping), self._source.read(ids, mapping))
+        return self._reading[1]
+
+    def import_into(
+        self,
+        destination: Destination,
+        contents: Contents,
+        sync: Sync = False,
+        progress: Progress = silent,
+    ) -> ImportReport:
+        """`contents` is what `read` gave, and so what the user has seen a preview of."""
+        report = import_contents(contents, destination, addresses.is_public, sync, progress)
+        places.remember(report.catalogue)
+        return report

@@ -1,4 +1,4 @@
-"""Browse, import and remove products."""
+"""Browse, import, export and remove products."""
 
 import math
 
@@ -7,6 +7,7 @@ import streamlit as st
 from core.catalogue.records import Product
 from dashboard import session
 from dashboard.widgets import cards
+from dashboard.widgets.exporter import exporter
 from dashboard.widgets.filters import field_filters
 from dashboard.widgets.importer import importer
 from dashboard.widgets.messages import errors_shown, literal
@@ -24,7 +25,15 @@ def show(product: Product) -> None:
         paths = map(catalogue.photo_path, product.photos)
         cards.grid((cards.card(cards.thumbnail_url(path, 480), "") for path in paths), width=200)
         st.text("\n".join(f"{k}: {v}" for k, v in {"id": product.id, **product.fields}.items()))
+        if product.link:
+            st.link_button("View in shop", product.link)
+        if others := products.same_style(product)[:PAGE]:
+            st.caption("More of this style")
+            cards.grid(cards.product_card(catalogue, other) for other in others)
         if session.is_owner():
+            if product.id not in products and st.button("Put it back on sale"):
+                catalogue.add(product.id)
+                st.rerun()
             with st.popover("Remove…"):
                 if st.button("Delete the product and its photos", type="primary"):
                     catalogue.remove(product.id)
@@ -35,13 +44,18 @@ st.title(literal(catalogue.name))
 st.caption(f"{len(products):,} products, {len(products.photos):,} photos")
 with st.expander("Import products", expanded=not products, icon=":material/upload:"):
     importer(catalogue)
-if not products:
+with st.expander("Export", icon=":material/download:"):
+    exporter(catalogue)
+listing = products
+if session.is_owner() and (archived := catalogue.archived):
+    listing = archived if st.toggle(f"Show the {len(archived):,} archived") else products
+if not listing:
     st.info("This catalogue has no products yet.")
     st.stop()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     words = st.text_input("Find by name, id or field", width=280)
-    found = products.find(words, field_filters(products))
+    found = listing.find(words, field_filters(listing))
     pages = max(math.ceil(len(found) / PAGE), 1)
     page = st.number_input(f"Page, of {pages:,}", 1, pages, width=130)
 if not found:

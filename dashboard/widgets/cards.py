@@ -26,8 +26,10 @@ def thumbnail_url(stored: Path, side: int = THUMBNAIL_SIDE, box: Box | None = No
     return data_url(read_photo(stored).thumbnail(side, box))
 
 
-def card(image_url: str, title: str, *lines: str, marked: bool = False) -> str:
+def card(image_url: str, title: str, *lines: str, marked: bool = False, link: str = "") -> str:
     captions = "".join(f"<span>{escape(line)}</span>" for line in lines if line)
+    if link:
+        captions += f'<a href="{escape(link)}" target="_blank" rel="noreferrer">View in shop</a>'
     return (
         f'<figure class="card{" marked" * marked}"><img src="{image_url}" alt="{escape(title)}">'
         f"<figcaption><b>{escape(title)}</b>{captions}</figcaption></figure>"
@@ -39,7 +41,10 @@ def product_card(
 ) -> str:
     title = f"{rank}. {product.name}" if rank else product.name
     image = thumbnail_url(catalogue.photo_path(product.photos[0]))
-    return card(image, title, product.id * (product.id != product.name), *lines, marked=marked)
+    others = len(catalogue.products.same_style(product))
+    details = (product.id * (product.id != product.name), product.offer)
+    related = f"{others} more of this style" * bool(others)
+    return card(image, title, *details, related, *lines, marked=marked, link=product.link)
 
 
 def grid(cards: Iterable[str], width: int = 128) -> None:

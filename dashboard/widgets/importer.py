@@ -4,38 +4,81 @@ import uuid
 from functools import partial
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core import jobs
-from core.catalogue import places
+from core.catalogue import changes
+from core.catalogue.destinations import Chosen, Destination, New
 from core.catalogue.store import Catalogue
-from core.workflows.uploads import import_uploads
+from core.spreadsheets import to_csv
+from core.workflows.importing import Sync
+from core.workflows.uploads import Upload
 from dashboard import session
+from dashboard.widgets.messages import errors_shown
+from dashboard.widgets.preview import preview
 from dashboard.widgets.progress import follow
 
-JOB, REPORT = "import", "import_report"
+JOB, REPORT, UPLOAD, ROUND = "import", "import_report", "import_upload", "import_round"
 
 
 def importer(current: Catalogue | None) -> None:
     if not session.owner_only("import products"):
         return
-    files = st.file_uploader(
-        "Product photos, each named by its product id; and, if you have one, a CSV table",
-        accept_multiple_files=True,
-    )
-    folder = current.folder if current and not current.synthetic else None
-    if folder is None or st.toggle("Into a new catalogue"):
-        folder = places.folder_for(st.text_input("Catalogue name", "My shop"))
-    if st.button("Import", type="primary", disabled=not files):
-        work = partial(import_uploads, [(f.name, f.getvalue()) for f in files], folder, None)
-        st.session_state[JOB] = jobs.start(uuid.uuid4().hex, "Importing", work)
+    with errors_shown():
+        if upload := _upload():
+            _offer_import(upload, current)
     if report := follow(JOB):
         st.session_state[REPORT] = report
+        st.session_state[ROUND] = uuid.uuid4().hex  # A new key empties the uploader.
         session.switch_to(report.folder)
 
 
 def import_report() -> None:
     """Shows, once, how the last import went."""
     if report := st.session_state.pop(REPORT, None):
-        st.success(f"Imported {report.products:,} products, {report.photos:,} photos.")
-        if report.skipped:
-            st.dataframe([vars(skipped) for skipped in report.skipped])
+        st.success(report.summary)
+        if skipped := [vars(each) for each in report.skipped]:
+            st.dataframe(skipped)
+            st.download_button("Save this list", to_csv(skipped), "skipped.csv", on_click="ignore")
+
+
+def _upload() -> Upload | None:
+    kind = st.radio("Upload", ["Files", "A folder"], horizontal=True, label_visibility="collapsed")
+    files: list[UploadedFile] = st.file_uploader(
+        "Photos named by product id, a zip, or a product table (CSV, TSV or xlsx) and its photos",
+        accept_multiple_files=True if kind == "Files" else "directory",
+        key=f"{kind} {st.session_state.get(ROUND)}",
+    )
+    ids = [file.file_id for file in files]
+    if st.session_state.get(UPLOAD, ([], None))[0] != ids:
+        with st.spinner("Reading the upload"):
+            upload = Upload((file.name, file.getvalue()) for file in files) if files else None
+        st.session_state[UPLOAD] = (ids, upload)
+    return st.session_state[UPLOAD][1] if files else None
+
+
+def _offer_import(upload: Upload, current: Catalogue | None) -> None:
+    if (contents := preview(upload)) is None:
+        return
+    destination = _destination(current)
+    plan = changes.plan(contents, destination.existing())
+    st.caption(f"Products: {plan.summary}")
+    sync = _sync(plan)
+    busy = JOB in st.session_state and st.session_state[JOB].running
+    label = f"Import, and archive {len(plan.missing):,}" if sync else "Import"
+    if st.button(label, type="primary", disabled=busy):
+        work = partial(upload.import_into, destination, contents, sync)
+        st.session_state[JOB] = jobs.start(upload.key, "Importing", work)
+
+
+def _destination(current: Catalogue | None) -> Destination:
+    if current is None or current.synthetic or st.toggle("Into a new catalogue"):
+        return New(st.text_input("Catalogue name", "My shop", width=320))
+    return Chosen(current.folder)
+
+
+def _sync(shown: changes.Plan) -> Sync:
+    if not shown.missing or not st.checkbox("Sync: archive the products that the upload lacks"):
+        return False
+    st.dataframe([{"To archive": product.id, "Name": product.name} for product in shown.missing])
+    return lambda plan: plan.missing == shown.missing

@@ -1,0 +1,113 @@
+"""What shops' exports call their columns. All names here are plain, and some are patterns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+Names = tuple[str, ...]
+
+COLOUR = ("colour", "color", "colourway", "colorway", "farbe", "couleur", "colore", "kleur", "cor")
+SIZE = ("size", "sizes", "grösse", "groesse", "taille", "talla", "taglia", "maat", "tamanho")
+PHOTO = r"(?:main|additional|product|front|back)?(?:photo|image|img|picture)s?"
+PHOTO += r"(?:url|link|src|file|filename|path)?s?\d*"
+VISION_COLUMNS = (
+    *("image-uri", "image-id", "product-set-id", "product-id", "product-category"),
+    *("product-display-name", "labels", "bounding-poly"),
+)
+VISION_CATEGORIES = {
+    *("apparel", "apparel-v2", "homegoods", "homegoods-v2", "toys", "toys-v2"),
+    *("packagedgoods-v1", "general-v1"),
+}
+
+
+@dataclass(frozen=True)
+class Format:
+    """A table is in the format if it has a column for each of `signs`.
+
+    `roles` and `fields` give the headers that may hold each thing, the best first. A format that
+    lists no `fields` keeps every column.
+    """
+
+    title: str
+    signs: Names
+    roles: Mapping[str, Names]
+    fields: Mapping[str, Names] = field(default_factory=dict)
+
+
+SHOPIFY = Format(
+    "Shopify",
+    ("handle|urlhandle", "imagesrc|productimageurl|option1value|variantimage"),
+    {
+        "id": ("handle", "urlhandle"),
+        "name": ("title",),
+        "photo": ("imagesrc", "productimageurl"),
+        "price": ("variantprice", "price"),
+        "stock": ("variantinventoryqty", "inventoryquantity"),
+        "link": ("link", "url", "producturl"),
+    },
+    {
+        "brand": ("vendor",),
+        "type": ("type",),
+        "category": ("productcategory",),
+        "tags": ("tags",),
+        "status": ("status",),
+        "gender": ("googleshoppinggender",),
+    },
+)
+WOOCOMMERCE = Format(
+    "WooCommerce",
+    ("type", "images", "regularprice|parent|instock|published"),
+    {
+        "id": ("sku", "id"),
+        "name": ("name",),
+        "photo": ("images",),
+        "price": ("regularprice",),
+        "stock": ("stock",),
+        "link": ("externalurl", "permalink", "link", "url"),
+    },
+    {"category": ("categories",), "tags": ("tags",), "brand": ("brands",)},
+)
+MERCHANT = Format(
+    "Google Merchant Center",
+    ("g?id", "g?imagelink", "g?title"),
+    {
+        "id": ("id", "gid"),
+        "name": ("title", "gtitle"),
+        "photo": ("imagelink", "gimagelink", r"g?additionalimagelinks?\d*"),
+        "price": ("price", "gprice"),
+        "stock": ("availability", "gavailability"),
+        "link": ("link", "glink"),
+        "style": ("itemgroupid", "gitemgroupid"),
+        "colour": ("color", "colour", "gcolor"),
+        "size": ("size", "gsize"),
+    },
+)
+VISION = Format(
+    "Google Vision Product Search",
+    ("imageuri", "productsetid", "productid"),
+    {"id": ("productid",), "name": ("productdisplayname",), "photo": ("imageuri",)},
+    {"set": ("productsetid",)},
+)
+PLAIN = Format(
+    "Product table",
+    (),
+    {
+        "id": ("id", "productid", "sku", "itemid", "productcode", "articlenumber", "product"),
+        "name": ("name", "title", "productname", "producttitle", "productdisplayname"),
+        "photo": ("photo", "image", "images", PHOTO, "file", "filename", "path"),
+        "price": ("price", "retailprice", "unitprice", "price(?:usd|eur|gbp)"),
+        "stock": ("stock", "quantity", "qty", "inventory", "availability", "instock"),
+        "link": ("link", "url", "producturl", "productlink", "shoplink", "permalink"),
+        "style": ("style", "styleid", "stylecode", "stylenumber", "itemgroupid", "parentsku"),
+        "colour": COLOUR,
+        "size": SIZE,
+    },
+)
+FORMATS = (SHOPIFY, WOOCOMMERCE, MERCHANT, VISION, PLAIN)
+ROLES = tuple(PLAIN.roles)
+KNOWN = frozenset(name for each in FORMATS for names in each.roles.values() for name in names)
+
+
+def implied_header(cells: Sequence[str]) -> Names:
+    """Vision Product Search's files have no header, but name a category of its own in each row."""
+    is_vision = len(cells) > 4 and "://" in cells[0] and cells[4].strip() in VISION_CATEGORIES
+    return VISION_COLUMNS if is_vision else ()
