@@ -18,6 +18,12 @@ def silent(stage: str, done: int, total: int) -> None:
     """The progress report that nobody reads."""
 
 
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{seconds * 1000:.{1 if seconds < 0.01 else 0}f} ms"
+    return f"{seconds:.1f} s" if seconds < 90 else f"{seconds / 60:,.0f} min"
+
+
 def tracked(items: Iterable[T], total: int, stage: str, progress: Progress) -> Iterator[T]:
     progress(stage, 0, total)
     for done, item in enumerate(items, 1):

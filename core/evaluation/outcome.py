@@ -83,7 +83,10 @@ def _outcome(method: Method, arrays: Arrays) -> Outcome:
 
 def _run(trial: Trial, unfitted: Method, progress: Progress) -> Arrays:
     method = fitted(unfitted, trial.catalogue, trial.products, progress)
-    extractor, regions = method.query_extractor, [trial.region(query) for query in trial.queries]
+    extractor, regions = (
+        method.query_extractor,
+        [trial.region(query, method) for query in trial.queries],
+    )
     # Features are all extracted first, so that ranking is timed on an idle machine.
     for _ in tracked(
         extractor.cached(regions, progress), len(regions), "Reading queries", progress

@@ -1,12 +1,7 @@
 """The comparison table, as the command and the page both show it."""
 
 from core.evaluation.outcome import TOP_KS, Outcome
-
-
-def duration(seconds: float) -> str:
-    if seconds < 1:
-        return f"{seconds * 1000:.{1 if seconds < 0.01 else 0}f} ms"
-    return f"{seconds:.1f} s" if seconds < 90 else f"{seconds / 60:,.0f} min"
+from core.jobs import duration
 
 
 def row(outcome: Outcome) -> dict[str, str]:

@@ -14,8 +14,8 @@ from core.catalogue.records import LabelledQuery, Skipped
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
 from core.features.extraction import Region
-from core.photos.box import Box
 from core.photos.photo import read_photo
+from core.retrieval.method import Method
 
 HELD_OUT = "Held-out catalogue photos"
 
@@ -50,9 +50,12 @@ class Trial:
         among = f"a seeded sample of {len(self.products):,} of the " * (len(self.products) < total)
         return f"{len(self.queries):,} queries among {among}{total:,} products"
 
-    def region(self, query: LabelledQuery, box: Box | None = None) -> Region:
-        path = self.files.get(query.photo) or self.catalogue.photo_path(query.photo)
-        return Region(query.photo, partial(read_photo, path), box or query.box)
+    def path(self, query: LabelledQuery) -> Path:
+        return self.files.get(query.photo) or self.catalogue.photo_path(query.photo)
+
+    def region(self, query: LabelledQuery, method: Method) -> Region:
+        box = query.box if method.uses_box else None
+        return Region(query.photo, partial(read_photo, self.path(query)), box)
 
     def sampled(self, most_products: int | None, seed: int = 0) -> "Trial":
         """At most that many products. Those that queries ask for are drawn first."""

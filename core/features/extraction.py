@@ -18,6 +18,7 @@ from core.photos.photo import Photo
 # Raise this when an extractor changes its outputs: features and indexes are then remade.
 VERSION = 1
 WORKERS = 2
+COST_SAMPLE = 20
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,15 @@ class Extractor(ABC):
     def network(self) -> NetworkSpec | None:
         return None
 
+    @property
+    def seconds_a_photo(self) -> float:
+        """A rough figure for two cores, to warn of long work with."""
+        return 0.2
+
+    @property
+    def bytes_a_photo(self) -> int:
+        return 200_000
+
     @abstractmethod
     def extract(self, regions: Sequence[Region]) -> list[Arrays]:
         """Computes features, and leaves nothing on disk."""
@@ -63,6 +73,11 @@ class Extractor(ABC):
 
     def missing(self, regions: Sequence[Region]) -> int:
         return sum(not cache.holds(self.key(region)) for region in regions)
+
+    def seconds_for(self, regions: Sequence[Region]) -> float:
+        """Roughly what `cached` would take, judged by a sample of the regions."""
+        sample = regions[:: len(regions) // COST_SAMPLE + 1]
+        return self.seconds_a_photo * len(regions) * self.missing(sample) / max(len(sample), 1)
 
     def cached(self, regions: Sequence[Region], progress: Progress = silent) -> Iterator[Arrays]:
         """Each region's features, in order. One batch is decoded while the network runs another."""

@@ -10,15 +10,19 @@ from core.cache import Arrays
 from core.features.extraction import Extractor, Region
 from core.networks import runtime
 from core.networks.specs import NetworkSpec
+from core.photos.box import Box
 from core.photos.distortions import distorted
 from core.photos.foreground import foreground
 from core.photos.photo import Photo
 from core.photos.windows import sliding_windows
+from core.vectors import unit
 
 STAGE_WIDTHS = (288, 768, 2048)
+STAGES = {"last": (2,), "middle": (0, 1), "all": (0, 1, 2)}
 LEAST_COVER = 0.35
 LONGEST_SIDE = 1536
 WINDOWS_A_BATCH = 64
+USUAL_PHOTO = Box(0, 0, 600, 800)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,19 @@ class InceptionWindows(Extractor):
     @property
     def network(self) -> NetworkSpec:
         return NetworkSpec("inception", self.side, self.quantised and runtime.can_quantise())
+
+    @property
+    def seconds_a_photo(self) -> float:
+        return self._usual_windows * 0.035 * (self.side / 299) ** 2 * (1 if self.quantised else 2)
+
+    @property
+    def bytes_a_photo(self) -> int:
+        return self._usual_windows * sum(STAGE_WIDTHS) * 2
+
+    @property
+    def _usual_windows(self) -> int:
+        count = sum(len(sliding_windows(USUAL_PHOTO, share, self.stride)) for share in self.shares)
+        return round(max(count, 1) * (1 + self.distortions) * (0.7 if self.skip_blank else 1))
 
     def extract(self, regions: Sequence[Region]) -> list[Arrays]:
         return [self._extract(region.read(), region) for region in regions]
@@ -80,3 +97,12 @@ class InceptionWindows(Extractor):
         network = runtime.load(self.network)
         batches = np.split(distinct, range(WINDOWS_A_BATCH, len(distinct), WINDOWS_A_BATCH))
         return np.vstack([np.hstack(network(batch)) for batch in batches]).astype(np.float16)[order]
+
+
+def stage_features(photo: Arrays, stages: str, *, normalised: bool) -> np.ndarray:
+    """The windows' features from the named stages: raw, or each stage's roots at equal length."""
+    every = np.split(photo["windows"], np.cumsum(STAGE_WIDTHS[:-1]), axis=1)
+    chosen = [every[i].astype(np.float32) for i in STAGES[stages]]
+    if not normalised:
+        return np.hstack(chosen)
+    return unit(np.hstack([unit(np.sqrt(np.maximum(stage, 0))) for stage in chosen]))

@@ -4,7 +4,8 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from core import cache
 from core.errors import RackmatchError
@@ -43,3 +44,12 @@ def run_module(
 def report_step(done: int) -> None:
     """In the child. Once the parent is gone, this write fails and ends the child too."""
     print(f"\n{REPORT}{done}", flush=True)
+
+
+@contextmanager
+def without_modules(*names: str) -> Iterator[None]:
+    """In the child. Keras imports many packages just because they are installed, for seconds."""
+    sys.modules.update(dict.fromkeys(names))  # type: ignore[arg-type]
+    yield
+    for name in names:
+        del sys.modules[name]

@@ -69,19 +69,14 @@ def _export_in_child(spec: NetworkSpec, weights: Path, folder: Path, progress: P
 
 def _export(name: str, side: str, quantised: str, weights: str, path: str) -> None:
     import_openvino()
-    # Keras imports each of these if it can, which takes longer than the export itself.
-    slow = ("tensorflow", "sklearn", "pandas", "matplotlib")
-    sys.modules.update(dict.fromkeys(slow))  # type: ignore[arg-type]
-    import keras
+    with child.without_modules("tensorflow", "sklearn", "pandas", "matplotlib"):
+        import keras
 
-    # OpenVINO's own layout: in Keras's, every convolution is exported between two transposes.
-    keras.config.set_image_data_format("channels_first")
-    model = NetworkSpec(name, int(side)).build(Path(weights))
-    model.export(path, format="openvino", verbose=False)
+        # OpenVINO's own layout: in Keras's, every convolution is exported between two transposes.
+        keras.config.set_image_data_format("channels_first")
+        NetworkSpec(name, int(side)).build(Path(weights)).export(path, "openvino", verbose=False)
     child.report_step(1)
     if quantised == "True":
-        for module in slow:
-            del sys.modules[module]
         from core.networks.quantisation import quantise
 
         quantise(Path(path), int(side))

@@ -33,7 +33,8 @@ SUFFIXES = frozenset(
     | {".tif", ".tiff", ".bmp"}
 )
 QUARTER_TURNS = (5, 6, 7, 8)
-HARMLESS_METADATA = ("jfif", "dpi", "progressi", "adobe", "icc_profile")
+HARMLESS_SEGMENTS = (b"JFIF", b"ICC_PROFILE", b"Adobe")
+END_OF_JPEG = b"\xff\xd9"
 
 
 class Photo:
@@ -96,11 +97,10 @@ class Photo:
     def for_storage(self) -> "Photo":
         """The same picture as a JPEG that says nothing of where, when or by whom it was taken."""
         with self._opened() as image:
-            if image.format == "JPEG" and all(
-                str(key).startswith(HARMLESS_METADATA) for key in image.info
-            ):
-                self.check()
-                return self
+            is_bare = _is_bare_jpeg(image) and self.data.endswith(END_OF_JPEG)
+        if is_bare:
+            self.check()
+            return self
         return Photo(to_jpeg(self.pixels(), quality=95), self.name)
 
     @contextmanager
@@ -162,6 +162,11 @@ def to_jpeg(pixels: Pixels, quality: int = 88) -> bytes:
 def _check_bytes(count: int, name: str) -> None:
     if count > MAX_BYTES:
         raise RackmatchError(f"{name} is over {MAX_BYTES // 10**6} MB. Save a smaller copy.")
+
+
+def _is_bare_jpeg(image: Image.Image) -> bool:
+    segments = getattr(image, "applist", ())
+    return image.format == "JPEG" and all(body.startswith(HARMLESS_SEGMENTS) for _, body in segments)
 
 
 def _orientation(image: Image.Image) -> int:

@@ -8,8 +8,11 @@ from pathlib import Path
 from core.catalogue.listing import Listing
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
-from core.jobs import Progress, silent
-from core.retrieval.method import Method
+from core.jobs import Progress, duration, silent
+from core.retrieval.method import Cost, Method
+
+MOST_BYTES = 4 * 10**9
+NOTABLE_SECONDS = 20
 
 
 @dataclass
@@ -17,10 +20,31 @@ class _Slot:
     method: Method | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
+    def holds(self, products: Listing) -> bool:
+        return self.method is not None and self.method.products_.identity == products.identity
+
 
 @lru_cache(maxsize=6)
 def _slot(folder: Path, method: str) -> _Slot:
     return _Slot()
+
+
+def cost_of(method: Method, catalogue: Catalogue, products: Listing) -> Cost:
+    """What `fitted` would still take. Refuses a catalogue that is empty or too heavy."""
+    if not products:
+        raise RackmatchError(
+            f'The catalogue "{catalogue.name}" has no products. Import some photos first.'
+        )
+    if _slot(catalogue.folder, method.identity).holds(products):
+        return Cost()
+    cost = method.cost(catalogue, products)
+    if cost.bytes > MOST_BYTES:
+        raise RackmatchError(
+            f"{method.title} is too heavy for {len(products.photos):,} photos: it would take about "
+            f"{duration(cost.seconds)} and {cost.bytes / 1e9:.1f} GB of memory, and the limit is "
+            f"{MOST_BYTES / 1e9:.0f} GB. Use match, or compare on a sample of the products."
+        )
+    return cost
 
 
 def fitted(
@@ -31,12 +55,10 @@ def fitted(
 ) -> Method:
     """A fitted copy of the method. Callers that ask at the same time share one fit."""
     products = catalogue.products if products is None else products
-    if not products:
-        raise RackmatchError(
-            f'The catalogue "{catalogue.name}" has no products. Import some photos first.'
-        )
+    if (seconds := cost_of(method, catalogue, products).seconds) > NOTABLE_SECONDS:
+        progress(f"Fitting {method.title} takes about {duration(seconds)} on two cores", 0, 0)
     slot = _slot(catalogue.folder, method.identity)
     with slot.lock:
-        if slot.method is None or slot.method.products_ is not products:
+        if slot.method is None or not slot.holds(products):
             slot.method = replace(method).fit(catalogue, products, progress)
         return slot.method

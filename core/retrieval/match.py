@@ -8,10 +8,11 @@ from core.cache import Arrays
 from core.retrieval import patches
 from core.retrieval.method import Allowed, Scoring
 from core.retrieval.pooled import Pooled
+from core.retrieval.settings import setting
 from core.vectors import max_by_owner
 
 # Fitted by benchmarks/tune_match.py. They sum to 1, so a score lies between 0 and 1.
-WEIGHTS = {"pooled": 0.18, "colour": 0.08, "coverage": 0.3, "mutual": 0.28, "votes": 0.16}
+WEIGHTS = {"pooled": 0.19, "colour": 0.11, "coverage": 0.29, "mutual": 0.29, "votes": 0.12}
 # Colour counts for less in the shortlist, so that odd lighting cannot keep a product out of it.
 SHORTLIST_COLOUR = 0.3
 PHOTOS_A_PRODUCT = 3
@@ -23,7 +24,7 @@ class Match(Pooled):
     title = "Match"
     summary = "Shortlists by SigLIP's pooled vector, then compares patches and colour."
 
-    shortlist: int = 40
+    shortlist: int = setting(40, 1, 2000)
 
     def score(self, query: Arrays, allowed: Allowed) -> Scoring:
         owners = self.products_.owners
@@ -31,11 +32,11 @@ class Match(Pooled):
         scores = WEIGHTS["pooled"] * pooled + SHORTLIST_COLOUR * WEIGHTS["colour"] * colour
         photos = self._shortlisted_photos(scores, allowed)
         project, rows = self.index_.patches([self.products_.photos[i] for i in photos])
-        cues = {"pooled": pooled[photos], "colour": colour[photos]}
+        cues = {"pooled": pooled[photos], "colour": colour[photos], "products": owners[photos]}
         cues |= vars(patches.compare(project(query["patches"]), rows, owners[photos]))
         # Every cue only adds, so the shortlist stays ahead of the products beyond it.
-        scores[photos] = sum(WEIGHTS[cue] * values for cue, values in cues.items())
-        return Scoring(max_by_owner(scores, owners), cues | {"products": owners[photos]})
+        scores[photos] = sum(weight * cues[cue] for cue, weight in WEIGHTS.items())
+        return Scoring(max_by_owner(scores, owners), cues | {"boxes": query["boxes"]})
 
     def _shortlisted_photos(self, scores: np.ndarray, allowed: Allowed) -> np.ndarray:
         owners, candidates = self.products_.owners, np.flatnonzero(allowed)

@@ -1,12 +1,12 @@
 """The interface of every retrieval method."""
 
 import hashlib
-import time
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +16,29 @@ from core.catalogue.listing import Listing
 from core.catalogue.store import Catalogue
 from core.features.extraction import Extractor
 from core.jobs import Progress
+from core.retrieval.settings import read_setting
 
 Allowed = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
 class Scoring:
-    """(n_products,) scores, higher is better, and whatever shows how they came about."""
+    """(n_products,) scores, higher is better, and whatever shows how they came about.
+
+    A method whose windows vote gives their `boxes`, and in `choices` the position of the product
+    that each chose (-1 for none).
+    """
 
     scores: np.ndarray
     evidence: Arrays = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What fitting still takes, roughly, on two cores. Cached work costs nothing."""
+
+    seconds: float = 0
+    bytes: int = 0
 
 
 @dataclass
@@ -35,6 +48,13 @@ class Method(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str]
+    paper: ClassVar[Mapping[str, Any]] = {}
+    """The settings in which the first paper differs from the defaults."""
+    uses_box: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        for declared in fields(self):
+            setattr(self, declared.name, read_setting(declared, getattr(self, declared.name)))
 
     @property
     @abstractmethod
@@ -46,16 +66,18 @@ class Method(ABC):
         """Changes with the settings, the features or the methods' code."""
         return f"{self!r}/{self.query_extractor.identity}/{_code_digest()}"
 
+    @abstractmethod
+    def cost(self, catalogue: Catalogue, products: Listing) -> Cost: ...
+
     def fit(self, catalogue: Catalogue, products: Listing, progress: Progress) -> Self:
         """Learns `products`, which are all or some of the catalogue's."""
         self.products_ = products
-        start = time.perf_counter()
-        self._fit(catalogue, progress)
-        self.fit_seconds_ = time.perf_counter() - start
+        self.fit_seconds_ = self._fit(catalogue, progress)
         return self
 
     @abstractmethod
-    def _fit(self, catalogue: Catalogue, progress: Progress) -> None: ...
+    def _fit(self, catalogue: Catalogue, progress: Progress) -> float:
+        """Returns the seconds that fitting took, less feature extraction."""
 
     @abstractmethod
     def score(self, query: Arrays, allowed: Allowed) -> Scoring:

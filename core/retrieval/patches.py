@@ -17,7 +17,7 @@ ROW_WEIGHTS = np.linspace(1.1, 0.1, GRID, dtype=np.float32)
 
 @dataclass(frozen=True)
 class PatchCues:
-    """One value in [0, 1] a catalogue photo, for each cue."""
+    """Each cue has one value in [0, 1] a catalogue photo."""
 
     coverage: np.ndarray
     """How well each of the product's patches is found somewhere in the query."""
@@ -25,6 +25,8 @@ class PatchCues:
     """The same, counting only patches that are each other's best match."""
     votes: np.ndarray
     """The root of the product's share of the query patches' votes."""
+    choices: np.ndarray
+    """No cue, but one value a query patch: the product that it likes best, or -1 if it abstains."""
 
 
 def compare(query: np.ndarray, photos: Sequence[Arrays], owners: np.ndarray) -> PatchCues:
@@ -39,15 +41,10 @@ def compare(query: np.ndarray, photos: Sequence[Arrays], owners: np.ndarray) -> 
         shares = np.maximum(best, 0) * weights / weights.sum()
         coverage.append(shares.sum())
         mutual.append(shares[best >= found[-1][partners]].sum())
-    votes = _vote_shares(max_by_owner(np.array(found), owners))
+    by_product = max_by_owner(np.array(found), owners)
+    # A patch that matches nothing well is skin, hair or scenery, and its vote counts for little.
+    relevance = np.maximum(by_product.max(axis=0), 1e-3) ** RELEVANCE_POWER
+    votes = softmax(VOTE_SHARPNESS * by_product, axis=0) @ relevance / relevance.sum()
     runs = np.cumsum(np.diff(owners, prepend=owners[0]) != 0)
-    return PatchCues(np.array(coverage), np.array(mutual), np.sqrt(votes)[runs])
-
-
-def _vote_shares(found: np.ndarray) -> np.ndarray:
-    """Maps each product's best cosine for each query patch, (n_products, n), to its share.
-
-    A patch that matches nothing well is skin, hair or scenery, and its vote counts for little.
-    """
-    relevance = np.maximum(found.max(axis=0), 1e-3) ** RELEVANCE_POWER
-    return softmax(VOTE_SHARPNESS * found, axis=0) @ relevance / relevance.sum()
+    choices = np.where(relevance >= relevance.mean(), owners[np.argmax(found, axis=0)], -1)
+    return PatchCues(np.array(coverage), np.array(mutual), np.sqrt(votes)[runs], choices)

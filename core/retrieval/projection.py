@@ -1,4 +1,4 @@
-"""Half-whitened PCA, which shortens patch tokens and plays down what all garments share."""
+"""Half-whitened PCA, which shortens local features and plays down what all garments share."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -18,13 +18,13 @@ class Projection:
     matrix: np.ndarray
 
     @classmethod
-    def fit(cls, patches: np.ndarray) -> Self:
+    def fit(cls, patches: np.ndarray, dimensions: int = DIMENSIONS) -> Self:
         mean = patches.mean(axis=0, dtype=np.float32)
         centred = patches - mean
         variances, axes = np.linalg.eigh(centred.T @ centred / len(patches))
-        variances = np.maximum(variances[-DIMENSIONS:], 0) + SHRINKAGE / patches.shape[1]
-        return cls(mean, (axes[:, -DIMENSIONS:] * variances**-0.25).astype(np.float32))
+        variances = np.maximum(variances[-dimensions:], 0) + SHRINKAGE / patches.shape[1]
+        return cls(mean, (axes[:, -dimensions:] * variances**-0.25).astype(np.float32))
 
     def __call__(self, patches: np.ndarray) -> np.ndarray:
-        """Maps (n, 768) tokens to (n, DIMENSIONS) unit vectors."""
+        """Maps (n, dim) features to (n, dimensions) unit vectors."""
         return unit((patches - self.mean) @ self.matrix)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from core.catalogue.listing import Where
+from core.catalogue.listing import Listing, Where
 from core.catalogue.query_tables import read_queries
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
@@ -40,15 +40,16 @@ def search(
     if top < 1:
         raise RackmatchError(f"Cannot show the top {top} results. Ask for 1 or more.")
     photo = read_photo(photo)
-    region = Region.of(photo, None if box is None else photo.region(box))
+    box = None if box is None else photo.region(box)
     unfitted = make_method(method, settings)
+    region = Region.of(photo, box if unfitted.uses_box else None)
     while True:
         products = catalogue.products
         try:
             allowed = products.matching(where) if products else np.zeros(0, bool)
             ready = fitted(unfitted, catalogue, products, progress)
             ready.query_extractor.load(progress)
-            return _rank(ready, region, allowed, top)
+            return _rank(ready, products, region, allowed, top)
         except RackmatchError:
             # A product that was removed under the search takes its photos with it.
             if catalogue.products is products:
@@ -83,7 +84,9 @@ def get_ready(catalogue: Catalogue, method: Method, progress: Progress = silent)
 
 
 @single_blas_thread()
-def _rank(method: Method, region: Region, allowed: np.ndarray, top: int) -> Results:
+def _rank(
+    method: Method, products: Listing, region: Region, allowed: np.ndarray, top: int
+) -> Results:
     if not allowed.any():
         return Results((), region.box, 0.0, 0.0, {})
     start = time.perf_counter()
@@ -92,7 +95,7 @@ def _rank(method: Method, region: Region, allowed: np.ndarray, top: int) -> Resu
     scoring = method.score(features, allowed)
     candidates = np.flatnonzero(allowed)
     best = candidates[np.argsort(-scoring.scores[candidates], kind="stable")[:top]]
-    products = method.products_.products
-    hits = tuple(Hit(products[i].id, float(scoring.scores[i]), products[i]) for i in best)
+    listed = products.products
+    hits = tuple(Hit(listed[i].id, float(scoring.scores[i]), listed[i]) for i in best)
     ranked = time.perf_counter()
     return Results(hits, region.box, extracted - start, ranked - extracted, scoring.evidence)

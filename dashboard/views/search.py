@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from core.evaluation.table import duration
+from core.jobs import duration
 from core.networks.runtime import device
 from core.retrieval.registry import METHODS, make_method
 from core.workflows.searching import get_ready, search

@@ -1,0 +1,34 @@
+"""ORB descriptors of a whole photo."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from core.cache import Arrays
+from core.features.extraction import Extractor, Region
+
+LONGEST_SIDE = 768
+DESCRIPTOR_BYTES = 32
+
+
+@dataclass(frozen=True)
+class OrbKeypoints(Extractor):
+    """Gives `descriptors`, (n, 32) packed bits. A plain photo may have none."""
+
+    most: int = 500
+    threshold: int = 20
+
+    seconds_a_photo = 0.02
+    bytes_a_photo = 16_000
+
+    def extract(self, regions: Sequence[Region]) -> list[Arrays]:
+        orb = cv2.ORB.create(self.most, fastThreshold=self.threshold)
+        features = []
+        for region in regions:
+            grey = cv2.cvtColor(region.read().fitted(LONGEST_SIDE, region.box), cv2.COLOR_RGB2GRAY)
+            _, found = orb.detectAndCompute(grey, None)
+            none = np.zeros((0, DESCRIPTOR_BYTES), np.uint8)
+            features.append({"descriptors": none if found is None else found})
+        return features

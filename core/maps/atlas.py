@@ -1,0 +1,130 @@
+"""The map of a whole catalogue: one SOM, trained in batch on every product's vector."""
+
+import math
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core import cache
+from core.catalogue.listing import Listing
+from core.catalogue.records import Product
+from core.catalogue.store import Catalogue
+from core.errors import RackmatchError
+from core.features.appearance import PRODUCT
+from core.features.extraction import WORKERS
+from core.jobs import Progress, silent, tracked
+from core.maps.drawing import WHITE, Board
+from core.retrieval.index import Index
+from core.som.estimator import SelfOrganizingMap
+from core.som.placement import residents
+from core.vectors import unit
+
+VERSION = 1
+LEAST_SIDE, USUAL_SIDE, MOST_SIDE = 2, 20, 40
+BOARD_SIDE = 1280
+_LARGEST_CELL = 200
+_training = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    """(side, side, dim) `weights`; each product's cell and its distance; a thumbnail a cell."""
+
+    products: Listing
+    weights: np.ndarray
+    cells: np.ndarray
+    distances: np.ndarray
+    pixels: np.ndarray
+
+    @property
+    def board(self) -> Board:
+        """A copy to draw on."""
+        return Board(self.pixels.copy(), len(self.pixels) // len(self.weights))
+
+    @cached_property
+    def residents(self) -> dict[int, list[Product]]:
+        """The products of each cell that wins any, the nearest first."""
+        return _residents(self.products, self.cells, self.distances)
+
+    def cell_of(self, product_id: str) -> int:
+        return int(self.cells[self.products.positions[product_id]])
+
+    def locate(self, vector: np.ndarray) -> int:
+        """The occupied cell most like a query's (dim,) vector.
+
+        A worn photo lies far from every packshot, where distance would favour the cells that
+        average the most products. So cells are compared by direction.
+        """
+        occupied = list(self.residents)
+        weights = self.weights.reshape(-1, len(vector))[occupied]
+        return occupied[int((unit(weights) @ vector).argmax())]
+
+
+def usual_side(n_products: int) -> int:
+    """Leaves few cells empty, and the thumbnails large enough to make out."""
+    return min(max(round(math.sqrt(n_products * 0.8)), LEAST_SIDE), USUAL_SIDE)
+
+
+def atlas_of(
+    catalogue: Catalogue, side: int | None = None, progress: Progress = silent
+) -> Atlas:
+    """The catalogue's side × side map, which the cache keeps until a product's photos change."""
+    products = catalogue.products
+    side = usual_side(len(products)) if side is None else side
+    if not products:
+        raise RackmatchError("The catalogue has no products to map. Import some first.")
+    if not LEAST_SIDE <= side <= MOST_SIDE:
+        raise RackmatchError(
+            f"A catalogue map cannot be {side} cells a side. Use {LEAST_SIDE} to {MOST_SIDE}."
+        )
+    key = f"atlas/{VERSION}/{PRODUCT.identity}/{products.identity}/{side}"
+    # Visitors who arrive together share one training.
+    with _training:
+        arrays = cache.cached(key, lambda: _trained(catalogue, products, side, progress))
+    return Atlas(products, **arrays)
+
+
+def _trained(
+    catalogue: Catalogue, products: Listing, side: int, progress: Progress
+) -> cache.Arrays:
+    index = Index(catalogue)
+    index.update(progress)
+    progress("Training the map", 0, 0)
+    pooled, _ = index.vectors(products.photos)
+    vectors = unit(np.add.reduceat(pooled, np.searchsorted(products.owners, range(len(products)))))
+    som = SelfOrganizingMap(side, side, radius=side / 2, training="batch", stop_radius=0.4)
+    placement = som.fit(vectors).place(vectors)
+    by_cell = _residents(products, placement.cells, placement.distances)
+    return {
+        "weights": som.weights_,
+        "cells": placement.cells,
+        "distances": placement.distances,
+        "pixels": _thumbnails(catalogue, by_cell, side, progress),
+    }
+
+
+def _residents(products: Listing, cells: np.ndarray, distances: np.ndarray) -> dict[int, list[Product]]:
+    return {
+        cell: [products.products[position] for position in positions]
+        for cell, positions in residents(cells, distances).items()
+    }
+
+
+def _thumbnails(
+    catalogue: Catalogue, by_cell: dict[int, list[Product]], side: int, progress: Progress
+) -> np.ndarray:
+    board = Board.empty((side, side), min(BOARD_SIDE, side * _LARGEST_CELL))
+
+    def draw(cell: int) -> None:
+        tile = board.square(cell, board.cell - 2)
+        photo = catalogue.photo(by_cell[cell][0].photos[0]).fitted(len(tile))
+        top, left = ((len(tile) - length) // 2 for length in photo.shape[:2])
+        tile[:] = WHITE
+        tile[top : top + len(photo), left : left + photo.shape[1]] = photo
+
+    with ThreadPoolExecutor(WORKERS) as pool:
+        list(tracked(pool.map(draw, by_cell), len(by_cell), "Drawing the map", progress))
+    return board.pixels

@@ -1,0 +1,110 @@
+"""What the first paper's window methods share: their features, and how windows vote."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from core.cache import Arrays
+from core.features import appearance
+from core.features.extraction import Extractor
+from core.features.windowed import STAGES, InceptionWindows, stage_features
+from core.jobs import Progress
+from core.retrieval.learned import LearnedMethod
+from core.retrieval.method import Allowed, Scoring
+from core.retrieval.projection import Projection
+from core.retrieval.settings import setting
+
+PROJECTION_SAMPLE = 8000
+
+
+@dataclass(frozen=True)
+class CatalogueWindows:
+    """(n, dim) features, and the (n,) positions of their products, in runs."""
+
+    features: np.ndarray
+    owners: np.ndarray
+
+
+@dataclass
+class WindowMethod(LearnedMethod):
+    paper: ClassVar[Mapping[str, Any]] = {
+        "shares": (0.25,),
+        "side": 299,
+        "stages": "last",
+        "skip_blank": False,
+        "distortions": 0,
+        "dimensions": 0,
+    }
+
+    network: str = setting("inception", "inception", "siglip")
+    shares: tuple[float, ...] = setting((0.25,), 0.1, 1)
+    stride: float = setting(0.5, 0.2, 2)
+    side: int = setting(139, 75, 512)
+    stages: str = setting("middle", *STAGES)
+    skip_blank: bool = setting(True)
+    distortions: int = setting(0, 0, 4)
+    quantised: bool = setting(True)
+    dimensions: int = setting(256, 0, 768)
+
+    @property
+    def query_extractor(self) -> Extractor:
+        if self.network == "siglip":
+            return appearance.QUERY
+        return InceptionWindows(self.shares, self.stride, self.side, quantised=self.quantised)
+
+    @property
+    def catalogue_extractor(self) -> Extractor:
+        if isinstance(windows := self.query_extractor, InceptionWindows):
+            return replace(windows, skip_blank=self.skip_blank, distortions=self.distortions)
+        return appearance.PRODUCT
+
+    def score(self, query: Arrays, allowed: Allowed) -> Scoring:
+        features = self._features(query)
+        if self.dimensions:
+            features = Projection(self.model_["mean"], self.model_["matrix"])(features)
+        scoring = self._score_windows(features, allowed)
+        return Scoring(scoring.scores, scoring.evidence | {"boxes": query["boxes"]})
+
+    def _learn(self, photos: list[Arrays], progress: Progress) -> Arrays:
+        features = np.concatenate([self._features(photo) for photo in photos])
+        owners = np.repeat(self.products_.owners, [len(photo["boxes"]) for photo in photos])
+        if not self.dimensions:
+            return self._learn_windows(CatalogueWindows(features, owners), progress)
+        sample = np.random.default_rng(0).permutation(len(features))[:PROJECTION_SAMPLE]
+        project = Projection.fit(features[sample], self.dimensions)
+        windows = CatalogueWindows(project(features), owners)
+        return asdict(project) | self._learn_windows(windows, progress)
+
+    def _features(self, photo: Arrays) -> np.ndarray:
+        if self.network == "siglip":
+            return photo["patches"].astype(np.float32)
+        return stage_features(photo, self.stages, normalised=bool(self.dimensions))
+
+    @abstractmethod
+    def _learn_windows(self, windows: CatalogueWindows, progress: Progress) -> Arrays: ...
+
+    @abstractmethod
+    def _score_windows(self, query: np.ndarray, allowed: Allowed) -> Scoring:
+        """Takes the (n, dim) features of the query's windows."""
+
+
+def majority(affinities: np.ndarray, allowed: Allowed) -> Scoring:
+    """Each window votes once, by its row of (n, n_products) affinities. Their mean breaks ties."""
+    choices = _choices(affinities, allowed)
+    mean = affinities.mean(axis=0, dtype=np.float64)
+    # Less than one vote, so that it orders only products with equally many.
+    tie_break = 0.5 * (mean - mean.min()) / (np.ptp(mean) or 1)
+    votes = np.bincount(choices, minlength=len(allowed)) + tie_break
+    return Scoring(votes / (len(choices) + 0.5), {"choices": choices})
+
+
+def average(probabilities: np.ndarray, allowed: Allowed) -> Scoring:
+    """The mean of the windows' (n, n_products) probabilities."""
+    return Scoring(probabilities.mean(axis=0), {"choices": _choices(probabilities, allowed)})
+
+
+def _choices(affinities: np.ndarray, allowed: Allowed) -> np.ndarray:
+    return np.where(allowed, affinities, -np.inf).argmax(axis=1)

@@ -1,0 +1,40 @@
+"""Showing the figures and pictures of `core.maps`."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from core.maps.plotting import CONFIG, picture_url
+
+
+def load_style() -> None:
+    st.html(Path(__file__).with_name("style.css"))
+
+
+def square_chart(figure: Any, key: str, on_cell: Callable[[int, int], None] | None = None) -> None:
+    """A chart that the style sheet keeps square. `on_cell` is told a click's row and column."""
+    key = f"square-{key}"
+
+    def clicked() -> None:
+        for point in st.session_state[key]["selection"]["points"][:1]:
+            if on_cell:
+                on_cell(int(point["y"]), int(point["x"]))
+
+    st.plotly_chart(
+        figure,
+        height="stretch",
+        key=key,
+        on_select=clicked if on_cell else "ignore",
+        selection_mode="points",
+        config=CONFIG,
+    )
+
+
+def pictures(images: Iterable[np.ndarray], alt: str) -> None:
+    """In one row. They travel inside the page, so that no URL on the server serves an upload."""
+    tags = (f'<div><img src="{picture_url(pixels)}" alt="{escape(alt)}"></div>' for pixels in images)
+    st.html(f'<div class="pictures">{"".join(tags)}</div>')

@@ -1,0 +1,79 @@
+"""The sliders of a map, its presets and its saved settings."""
+
+from dataclasses import asdict
+
+import streamlit as st
+
+from core.catalogue.store import Catalogue
+from core.errors import RackmatchError
+from core.maps import tuning as tunings
+from core.maps.tuning import CHOICES, DEFAULT, DIALS, PRESETS, Tuning
+from dashboard import session
+from dashboard.maps import address
+from dashboard.widgets.messages import errors_shown, literal
+
+_SETTINGS = (*DIALS, *CHOICES)
+
+
+def restore() -> None:
+    """Starts the sliders on the URL's settings, and says which of those cannot be used."""
+    if all(name in st.session_state for name in _SETTINGS):
+        return
+    tuning = st.session_state.get("map-tuning", DEFAULT)
+    for name in _SETTINGS:
+        try:
+            if name in st.query_params:
+                tuning = tuning.changed({name: st.query_params[name][:40]}).on_dials()
+        except RackmatchError as error:
+            st.warning(literal(f"A setting in the link was left out: {error}"))
+    st.session_state.update(asdict(tuning))
+
+
+def dials(catalogue: Catalogue) -> Tuning:
+    """The settings now chosen, which it keeps in the URL."""
+    tuning = DEFAULT.changed({name: st.session_state[name] for name in _SETTINGS})
+    st.session_state["map-tuning"] = tuning
+    address.publish(**asdict(tuning))
+    _presets(PRESETS | tunings.saved(catalogue), tuning)
+    for name, dial in DIALS.items():
+        st.slider(dial.label, dial.low, dial.high, step=dial.step, format="%g", key=name)
+    with st.popover("More", icon=":material/tune:", width="stretch"):
+        for name, choices in CHOICES.items():
+            st.segmented_control(name.capitalize(), choices, required=True, key=name)
+        if session.owner_only("save settings"):
+            st.text_input(
+                "Save these settings as",
+                key="map-name",
+                on_change=_save,
+                args=(catalogue,),
+                help="`rackmatch som --preset NAME` uses them too.",
+            )
+    return tuning.on_dials()
+
+
+def _presets(offered: dict[str, Tuning], tuning: Tuning) -> None:
+    def load() -> None:
+        with errors_shown():
+            if chosen := offered.get(st.session_state["map-preset"]):
+                st.session_state.update(asdict(chosen.on_dials()))
+
+    st.session_state["map-preset"] = next((n for n in offered if offered[n] == tuning), None)
+    st.pills(
+        "Presets",
+        offered,
+        format_func=lambda name: f"Paper's {name}" if name in PRESETS else literal(name),
+        key="map-preset",
+        on_change=load,
+        label_visibility="collapsed",
+    )
+
+
+def _save(catalogue: Catalogue) -> None:
+    if (name := st.session_state["map-name"]) and session.is_owner():
+        st.session_state["map-name"] = ""
+        try:
+            tunings.save(catalogue, name, st.session_state["map-tuning"])
+        except RackmatchError as error:
+            st.toast(literal(str(error)), icon=":material/error:")
+        else:
+            st.toast(literal(f'Saved as "{name}".'), icon=":material/check:")

@@ -1,0 +1,88 @@
+"""Choosing the product and the query that a map shows."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from core.catalogue.records import LabelledQuery, Product
+from core.catalogue.store import Catalogue
+from core.maps.subject import Subject
+from core.photos.box import Box
+from core.photos.photo import Photo
+from core.workflows import maps
+from dashboard import session
+from dashboard.maps import address
+from dashboard.maps.private_jobs import computed
+from dashboard.widgets.canvas import box_canvas
+from dashboard.widgets.picker import upload_picker
+
+UPLOAD, NO_QUERY = "upload", "none"
+MOST_LISTED = 500
+_WIDTH = 260
+
+
+@dataclass(frozen=True)
+class Query:
+    """A photo with the box now drawn on it, and the saved query that it came from, if any."""
+
+    photo: Photo
+    box: Box | None
+    sample: LabelledQuery | None
+
+
+def visible_samples(catalogue: Catalogue) -> list[LabelledQuery]:
+    return maps.samples(catalogue, session.query_sets())[:MOST_LISTED]
+
+
+def query_picker(catalogue: Catalogue, *, optional: bool = False) -> Query | None:
+    """A saved query, which the URL names, or an upload, which stays in this tab."""
+    samples = {sample.photo[:12]: sample for sample in visible_samples(catalogue)}
+    labels = {NO_QUERY: "None"} if optional else {}
+    labels[UPLOAD] = "Upload a photo…"
+    labels |= {key: f"{n}. {sample.name}" for n, (key, sample) in enumerate(samples.items(), 1)}
+    address.restore("query", labels, next(iter(samples or labels)))
+    choice = st.selectbox("Query", labels, format_func=labels.__getitem__, key="query", width=200)
+    address.publish(query=choice)
+    if sample := samples.get(choice):
+        photo, box = catalogue.photo(sample.photo), sample.adjusted_box or sample.box
+    elif choice == UPLOAD and (picked := upload_picker(key="map-upload")):
+        photo, box = picked.photo, None
+    else:
+        return None
+    with st.popover("Box", icon=":material/crop:"):
+        return Query(photo, box_canvas(photo, box, key="map-query"), sample)
+
+
+def product_picker(catalogue: Catalogue, sample: LabelledQuery | None) -> Product:
+    """Follows the sample to its own product, until another is chosen."""
+    products, default = catalogue.products, maps.product_for(catalogue, sample)
+    if st.session_state.setdefault("map-followed", sample) != sample:
+        st.session_state["map-followed"] = sample
+        if sample:
+            st.session_state["product"] = default.id
+    address.restore("product", products.positions, default.id)
+    words = st.text_input("Find a product", width=160) if len(products) > MOST_LISTED else ""
+    listed = [product.id for product in products.find(words)[:MOST_LISTED]]
+    if st.session_state["product"] not in listed:
+        listed.insert(0, st.session_state["product"])
+
+    def label(key: str) -> str:
+        return " · ".join(dict.fromkeys([key, products[key].name]))
+
+    choice = st.selectbox("Product", listed, format_func=label, key="product", width=_WIDTH)
+    address.publish(product=choice)
+    return products[choice]
+
+
+def product_subject(catalogue: Catalogue, product: Product) -> Subject | None:
+    work = partial(maps.product_subject, catalogue, product)
+    return computed("map-product-windows", product, "Reading the product", work)
+
+
+def query_subject(catalogue: Catalogue, query: Query) -> Subject | None:
+    sample = query.sample
+    work = partial(maps.photo_subject, query.photo, query.box)
+    if sample and query.box == (sample.adjusted_box or sample.box):
+        work = partial(maps.sample_subject, catalogue, sample)
+    return computed("map-query-windows", (query.photo.digest, query.box), "Reading the query", work)

@@ -1,0 +1,115 @@
+import re
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.photos.forms import oriented
+
+PHONE = {"viewport": {"width": 390, "height": 1400}, "has_touch": True, "is_mobile": True}
+
+
+def best(page):
+    return page.locator(".card").first
+
+
+def upload(page, data):
+    page.get_by_role("radio", name="Upload").click()
+    file = {"name": "street.jpg", "mimeType": "image/jpeg", "buffer": data}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("The whole photo")).to_be_visible()
+    expect(best(page)).to_be_visible()
+
+
+def on_canvas(page, *shares):
+    canvas = page.locator("canvas.upper-canvas")
+    canvas.scroll_into_view_if_needed()
+    frame = canvas.bounding_box()
+    return [(frame["x"] + x * frame["width"], frame["y"] + y * frame["height"]) for x, y in shares]
+
+
+def drag(page, *shares):
+    start, *rest = on_canvas(page, *shares)
+    page.mouse.move(*start)
+    page.mouse.down()
+    for point in rest:
+        page.mouse.move(*point, steps=3)
+    page.mouse.up()
+
+
+def shown_box(page):
+    return [int(n) for n in re.findall(r"\d+", page.get_by_text(re.compile(r"^Box \d")).inner_text())]
+
+
+def test_a_drawn_box_lands_on_the_right_pixels_of_a_large_turned_photo(
+    serve, visit, shared_catalogue, worn
+):
+    pair = Image.new("RGB", (4800, 3200))
+    for left, product in ((0, "D002"), (2400, "D004")):
+        pair.paste(Image.open(worn[product][0]).resize((2400, 3200)), (left, 0))
+    page = visit(serve(shared_catalogue))
+    upload(page, oriented(pair, 6))
+
+    drag(page, (0.6, 0.3), (0.9, 0.8))
+    assert shown_box(page) == pytest.approx([2880, 960, 4320, 2560], abs=45)
+    expect(best(page)).to_contain_text("D004")
+
+    page.get_by_role("radio", name="Circle").click()
+    page.wait_for_function("document.querySelector('[data-test-script-state=notRunning]')")
+    page.wait_for_timeout(1000)
+    drag(page, (0.25, 0.3), (0.4, 0.55), (0.25, 0.8), (0.1, 0.55), (0.25, 0.3))
+    expect(best(page)).to_contain_text("D002")
+    assert shown_box(page) == pytest.approx([480, 960, 1920, 2560], abs=150)
+
+
+def test_a_finger_draws_a_box(serve, visit, shared_catalogue, worn):
+    page = visit(serve(shared_catalogue), **PHONE)
+    upload(page, worn["D003"][0].read_bytes())
+    touch = page.context.new_cdp_session(page)
+    points = [[{"x": x, "y": y}] for x, y in on_canvas(page, (0.2, 0.25), (0.5, 0.5), (0.8, 0.9))]
+    for kind, where in zip(("Start", "Move", "Move", "End"), [*points, []], strict=True):
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": where})
+    assert shown_box(page) == pytest.approx([96, 160, 384, 576], abs=6)
+    expect(best(page)).to_contain_text("D003")
+
+
+def test_eight_tabs_each_get_their_own_results(serve, visit, shared_catalogue, worn):
+    url = serve(shared_catalogue)
+    tabs = [(product, visit(url)) for product in [*worn, *worn][:8]]
+    for product, page in tabs:
+        page.get_by_role("radio", name="Upload").click()
+        page.locator("input[type=file]").set_input_files(worn[product][0])
+    for product, page in tabs:
+        expect(page.get_by_text("The whole photo")).to_be_visible()
+        expect(best(page)).to_contain_text(product)
+
+
+def test_names_stay_text_and_a_bad_upload_gets_a_message(serve, visit, catalogue):
+    name = "<img src=x onerror=alert(1)> **bold** :red[x]"
+    catalogue.add("D001", name=name)
+    page = visit(serve(catalogue))
+    expect(best(page)).to_contain_text(name)
+    page.get_by_role("radio", name="Upload").click()
+    file = {"name": "**notes**.jpg", "mimeType": "image/jpeg", "buffer": b"words"}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("**notes**.jpg is not a photo")).to_be_visible()
+
+
+def test_a_visitor_searches_but_sees_and_changes_nothing_until_signed_in(
+    serve, visit, shared_catalogue, worn
+):
+    url = serve(shared_catalogue, RACKMATCH_PASSWORD="open sesame")
+    # Any name but a loopback one is public. Browsers resolve this one to loopback themselves.
+    page = visit(url.replace("127.0.0.1", "shop.localhost"))
+    upload(page, worn["D001"][0].read_bytes())
+    expect(page.get_by_role("radio", name="Sample")).to_have_count(0)
+    page.get_by_role("link", name="checkroom Catalogue").or_(
+        page.get_by_role("link", name="Catalogue", exact=True)
+    ).click()
+    expect(page.get_by_text("This address is read-only").first).to_be_attached()
+    expect(page.locator("input[type=file]")).to_have_count(0)
+    for attempt, answer in (("guess", "Wrong password"), ("open sesame", "Sign out")):
+        page.get_by_role("textbox", name="Password").fill(attempt)
+        page.get_by_role("button", name="Sign in").click()
+        expect(page.get_by_text(answer)).to_be_visible()
+    expect(page.get_by_text("This address is read-only")).to_have_count(0)

@@ -1,0 +1,108 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from core import RackmatchError
+from core.networks import runtime
+from core.networks.specs import SIGLIP, NetworkSpec
+from core.vectors import unit
+from tests.networks.reference import PUBLISHED_OUTPUTS, picture
+
+PUBLISHED = load_file(PUBLISHED_OUTPUTS)
+
+
+def agreement(ours, name):
+    return float(unit(ours) @ unit(PUBLISHED[name]))
+
+
+@pytest.mark.parametrize("name", runtime.RUNTIMES)
+def test_siglip_agrees_with_its_publisher(name, monkeypatch):
+    monkeypatch.setenv("RACKMATCH_RUNTIME", name)
+    pooled, patches = runtime.load(SIGLIP)(np.concatenate([picture(224)[:, ::-1], picture(224)]))
+    assert isinstance(runtime.load(SIGLIP), runtime.RUNTIMES[name])
+    assert agreement(pooled[1], "siglip_pooled") > 0.998
+    assert agreement(patches[1, 30], "siglip_patch_30") > 0.99
+    assert agreement(pooled[0], "siglip_pooled") < 0.99
+
+
+@pytest.mark.parametrize(
+    ("name", "quantised", "least"),
+    [("tensorflow", False, 0.9999), ("openvino", False, 0.995), ("openvino", True, 0.96)],
+)
+def test_inception_agrees_with_its_publisher(name, quantised, least, monkeypatch):
+    monkeypatch.setenv("RACKMATCH_RUNTIME", name)
+    stages = runtime.load(NetworkSpec("inception", 299, quantised))(picture(299))
+    assert [stage.shape for stage in stages] == [(1, 288), (1, 768), (1, 2048)]
+    assert agreement(stages[-1][0], "inception_pool") > least
+
+
+@pytest.mark.parametrize(("gpu", "name"), [(True, "tensorflow"), (False, "openvino")])
+def test_the_runtime_follows_the_hardware(gpu, name, monkeypatch):
+    monkeypatch.setattr(runtime, "_has_gpu", lambda: gpu)
+    assert runtime.runtime_name() == name
+
+
+def test_the_gpus_mixed_precision_agrees_too(monkeypatch):
+    monkeypatch.setattr(runtime, "_has_gpu", lambda: True)
+    pooled, _ = runtime.TensorFlowNetwork(SIGLIP, lambda *_: None)(picture(224))
+    assert agreement(pooled[0], "siglip_pooled") > 0.998
+
+
+def test_an_unknown_runtime_is_refused(monkeypatch):
+    monkeypatch.setenv("RACKMATCH_RUNTIME", "torch")
+    with pytest.raises(RackmatchError, match="openvino or tensorflow"):
+        runtime.runtime_name()
+
+
+WATCH = """
+import os, sys
+
+def watch(event, args):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
+        with open(os.environ["ATTEMPTS"], "a") as log:
+            print(event, args, file=log)
+        raise OSError("no network")
+
+with open(os.environ["ATTEMPTS"], "a") as log:
+    print("watching", file=log)
+sys.addaudithook(watch)
+"""
+WORK = """
+import sys
+from core import Catalogue, search
+from core.networks import runtime, specs
+
+assert search(Catalogue(sys.argv[1]), sys.argv[2])[0].product == "D002"
+runtime.load(specs.NetworkSpec("inception", 75, quantised=True))
+assert not {"tensorflow", "keras", "sklearn"} & set(sys.modules)
+"""
+
+
+def test_searching_and_exporting_send_nothing(shared_catalogue, worn, private_cache, tmp_path):
+    runtime.load(SIGLIP)
+    weights = tmp_path / "cache" / "models"
+    weights.mkdir(parents=True)
+    NetworkSpec("inception", 75).weights.fetch()
+    for name in ("hub", SIGLIP.identity):
+        (weights / name).symlink_to(private_cache / "models" / name)
+    (tmp_path / "sitecustomize.py").write_text(WATCH)
+    (tmp_path / "user").mkdir()
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    variables = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(tmp_path / "user"),
+        "HF_HUB_CACHE": HF_HUB_CACHE,
+        "PYTHONPATH": str(tmp_path),
+        "ATTEMPTS": str(tmp_path / "attempts"),
+        "RACKMATCH_CACHE": str(tmp_path / "cache"),
+        "RACKMATCH_RUNTIME": "openvino",
+    }
+    command = [sys.executable, "-c", WORK, shared_catalogue.folder, worn["D002"][0]]
+    subprocess.run(command, env=variables, check=True)
+    assert (tmp_path / "attempts").read_text().splitlines() == ["watching"] * 2
+    assert not list((tmp_path / "user").rglob("*intel*"))
