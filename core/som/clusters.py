@@ -1,7 +1,7 @@
 """Splits a map into parts by flooding its U-matrix.
 
-The terrain is the U-matrix's own terms: a wall between each two neighbours, as high as their
-distance. Unlike the sums, these do not sag along a planar map's border. As the water rises,
+The terrain is a wall between each two neighbours, raised by their distance and by the U-matrix
+at both. That is taken as a mean, as its sums sag along a planar map's border. As the water rises,
 basins meet at ridges. The ridges that hold back the most water, counted over the samples that
 it covers, divide the parts.
 """
@@ -57,7 +57,7 @@ def find_parts(som: SelfOrganizingMap, X: ArrayLike, n_parts: int | None = None)
         )
     placement = som.place(X)
     hits = placement.hit_counts
-    ridges = _ridges(som.lattice_.edges, np.sqrt(som.squared_gaps()), hits.ravel())
+    ridges = _ridges(som.lattice_.edges, _walls(som), hits.ravel())
 
     def split(count: int) -> Parts:
         of_cells = _basins(ridges[:, count - 1 :], hits.ravel())
@@ -67,6 +67,16 @@ def find_parts(som: SelfOrganizingMap, X: ArrayLike, n_parts: int | None = None)
     if n_parts is not None or most <= 2:
         return split(most)
     return _best_separated([split(count) for count in range(2, most + 1)], np.asarray(X))
+
+
+def _walls(som: SelfOrganizingMap) -> Floats:
+    """The (n_edges,) heights: each edge's distance, plus the mean distances round its two cells.
+
+    Along a ridge, neighbours are close. By their distance alone, water would run down its crest.
+    """
+    lattice, squared_gaps = som.lattice_, som.squared_gaps()
+    ground = lattice.u_matrix(squared_gaps).ravel() / np.bincount(lattice.edges.ravel())
+    return np.sqrt(squared_gaps) + ground[lattice.edges].sum(axis=0)
 
 
 def _ridges(edges: Integers, heights: Floats, hits: Integers) -> Integers:

@@ -40,6 +40,14 @@ class Placement:
         return float(self.distances.mean())
 
 
+def residents(cells: Integers, distances: Floats) -> dict[int, list[int]]:
+    """The samples of each cell that wins any, the nearest first, from (n_samples,) arrays."""
+    found: dict[int, list[int]] = {}
+    for sample in np.argsort(distances, kind="stable").tolist():
+        found.setdefault(int(cells[sample]), []).append(sample)
+    return found
+
+
 def closeness(weights: Floats, samples: Floats) -> Iterator[tuple[Floats, Floats]]:
     """Yields (n, dim) chunks of samples with (n, n_cells) scores, higher for a nearer cell."""
     half_norms = np.vecdot(weights, weights) / 2

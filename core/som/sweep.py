@@ -41,15 +41,17 @@ def sweep(
     down: Axis,
     across: Axis,
     progress: Callable[[int, int], object] | None = None,
+    max_seconds: float = MAX_SECONDS,
 ) -> Sweep:
     """Trains on (n_samples, dim) features with each pair of values and `som`'s other settings.
 
     `som` is left as it is. `progress` is told the runs done and their total after each one.
+    A sweep that is estimated to outlast `max_seconds` is refused.
     """
     base = som.get_params() | {"snapshots": False}
     _check_axes(down, across, [name for name in base if name != "snapshots"])
     samples = checked_features(SelfOrganizingMap(), X, fitting=True)
-    runs = _plan(base, down, across, samples)
+    runs = _plan(base, down, across, samples, max_seconds)
     quantization, topographic = np.full((2, len(down.values), len(across.values)), np.nan)
     for done, (spot, settings) in enumerate(runs.items(), start=1):
         placement = SelfOrganizingMap(**asdict(settings)).fit(samples).place(samples)
@@ -73,7 +75,7 @@ def _check_axes(down: Axis, across: Axis, names: list[str]) -> None:
 
 
 def _plan(
-    base: dict[str, Any], down: Axis, across: Axis, samples: Floats
+    base: dict[str, Any], down: Axis, across: Axis, samples: Floats, max_seconds: float
 ) -> dict[tuple[int, ...], Settings]:
     """The settings at each spot of the grid where a map can train."""
     runs, refusals = {}, []
@@ -87,9 +89,9 @@ def _plan(
             refusals.append(refusal)
     if not runs:
         raise refusals[0]
-    if (seconds := sum(estimated_seconds(run, samples) for run in runs.values())) > MAX_SECONDS:
+    if (seconds := sum(estimated_seconds(run, samples) for run in runs.values())) > max_seconds:
         raise RackmatchError(
-            f"The sweep would run for about {seconds / 60:,.0f} minutes, over the limit of "
-            f"{MAX_SECONDS // 60}. Try fewer values or a smaller map."
+            f"The sweep would run for about {seconds:,.0f} seconds, over the limit of "
+            f"{max_seconds:,.0f}. Try fewer values or a smaller map."
         )
     return runs
