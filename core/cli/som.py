@@ -52,6 +52,10 @@ def som(
     paths = [str(path) for path in maps.write_study(study, out, errors)]
     if as_json:
         found = {"parts": study.parts.count, "settings": asdict(tuning), "files": paths}
-        console.say_json({"photo": photo and str(photo), "product": product, **study.summary, **found})
+        console.say_json(
+            {"photo": photo and str(photo), "product": product, **study.summary, **found}
+        )
     else:
-        console.say("\n".join([str(tuning), f"{study.description}, {study.parts.count} parts", *paths]))
+        console.say(
+            "\n".join([str(tuning), f"{study.description}, {study.parts.count} parts", *paths])
+        )

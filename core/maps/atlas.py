@@ -68,9 +68,7 @@ def usual_side(n_products: int) -> int:
     return min(max(round(math.sqrt(n_products * 0.8)), LEAST_SIDE), USUAL_SIDE)
 
 
-def atlas_of(
-    catalogue: Catalogue, side: int | None = None, progress: Progress = silent
-) -> Atlas:
+def atlas_of(catalogue: Catalogue, side: int | None = None, progress: Progress = silent) -> Atlas:
     """The catalogue's side × side map, which the cache keeps until a product's photos change."""
     products = catalogue.products
     side = usual_side(len(products)) if side is None else side
@@ -106,7 +104,9 @@ def _trained(
     }
 
 
-def _residents(products: Listing, cells: np.ndarray, distances: np.ndarray) -> dict[int, list[Product]]:
+def _residents(
+    products: Listing, cells: np.ndarray, distances: np.ndarray
+) -> dict[int, list[Product]]:
     return {
         cell: [products.products[position] for position in positions]
         for cell, positions in residents(cells, distances).items()

@@ -19,7 +19,8 @@ PALETTE: tuple[Colour, ...] = (
     (169, 227, 75),
     (247, 168, 216),
 )
-WHITE, GREY, SLATE, INK = (255, 255, 255), (150, 155, 165), (52, 57, 72), (30, 33, 43)
+WHITE, GREY, INK = (255, 255, 255), (140, 146, 158), (30, 33, 43)
+_EMPTY_CELL, _GRID_LINE = (216, 220, 229), (192, 197, 209)
 _FONT = cv2.FONT_HERSHEY_DUPLEX
 
 
@@ -41,8 +42,8 @@ class Board:
     @classmethod
     def empty(cls, shape: tuple[int, int], longest: int) -> "Board":
         cell = max(longest // max(shape), 2)
-        one = np.full((cell, cell, 3), SLATE, np.uint8)
-        one[0] = one[:, 0] = INK
+        one = np.full((cell, cell, 3), _EMPTY_CELL, np.uint8)
+        one[0] = one[:, 0] = _GRID_LINE
         return cls(np.tile(one, (*shape, 1)), cell)
 
     @property
@@ -64,7 +65,9 @@ def frame(pixels: np.ndarray, colour: Colour, width: int) -> None:
     pixels[:width] = pixels[-width:] = pixels[:, :width] = pixels[:, -width:] = colour
 
 
-def badge(pixels: np.ndarray, centre: tuple[int, int], number: int, fill: Colour, radius: int) -> None:
+def badge(
+    pixels: np.ndarray, centre: tuple[int, int], number: int, fill: Colour, radius: int
+) -> None:
     """Paints a number on a disc about (x, y), moved to lie inside the edges."""
     x, y = np.clip(centre, radius + 1, np.subtract(pixels.shape[1::-1], radius + 2)).tolist()
     cv2.circle(pixels, (x, y), radius + 1, WHITE, -1, cv2.LINE_AA)

@@ -20,7 +20,9 @@ def files(study: Study, sweep: Sweep | None = None) -> dict[str, Callable[[], by
     return {
         "mosaic.png": lambda: _png(pictures.mosaic(study).pixels),
         "u-matrix.png": lambda: _png(pictures.terrain(study).pixels),
-        "parts.png": lambda: _png(pictures.clusters(study).pixels, *pictures.parts_on_photos(study)),
+        "parts.png": lambda: _png(
+            pictures.clusters(study).pixels, *pictures.parts_on_photos(study)
+        ),
         "report.html": lambda: _report(study, sweep),
         "arrays.npz": lambda: _arrays(study),
     }
@@ -29,7 +31,9 @@ def files(study: Study, sweep: Sweep | None = None) -> dict[str, Callable[[], by
 def _png(*panels: np.ndarray) -> bytes:
     """The panels side by side on white."""
     height = max(map(len, panels))
-    padded = [np.pad(p, ((0, height - len(p)), (0, 0), (0, 0)), constant_values=255) for p in panels]
+    padded = [
+        np.pad(p, ((0, height - len(p)), (0, 0), (0, 0)), constant_values=255) for p in panels
+    ]
     encoded = io.BytesIO()
     Image.fromarray(np.hstack(padded)).save(encoded, "PNG")
     return encoded.getvalue()

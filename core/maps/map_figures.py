@@ -44,7 +44,7 @@ def surface(study: Study) -> Any:
         "yaxis": {"title": "Row", "autorange": "reversed"},
         "zaxis": {"title": "Height"},
         "aspectratio": {"x": cols / longest, "y": rows / longest, "z": 0.22},
-        "camera": {"eye": {"x": 0.25, "y": -1.05, "z": 1.3}, "center": {"z": -0.1}},
+        "camera": {"eye": {"x": 0.15, "y": -0.95, "z": 1.1}, "center": {"z": -0.15}},
         "dragmode": "turntable",
     }
     return figure([land, _draped_windows(study)], scene=scene, dragmode="turntable")
@@ -57,7 +57,7 @@ def _draped_windows(study: Study) -> dict[str, Any]:
     offsets = np.stack(np.meshgrid(*[np.linspace(-half, half, side)] * 2, indexing="ij"))
     centres = np.stack(np.divmod(list(study.residents), shape[1]))
     y, x = places = (centres[..., None, None] + offsets[:, None]).reshape(2, -1).astype(np.float32)
-    lift = 0.08 * np.ptp(study.u_matrix)
+    lift = 0.12 * np.ptp(study.u_matrix)
     z = map_coordinates(study.u_matrix, places, order=1, mode="nearest") + lift
     colours = [study.window(windows[0], side) for windows in study.residents.values()]
     corners = np.arange(len(x)).reshape(-1, side, side)[:, :-1, :-1].ravel()

@@ -23,6 +23,7 @@ from core.maps.subject import Subject
 BOARD_SIDE = 800
 # On a fine map a window is drawn larger than its cell, or it could not be made out.
 LEAST_TILE = 50
+_CLOSE_UP_SIDE = 96
 BANDS = 12
 LAND: tuple[Colour, ...] = (
     (24, 68, 112),
@@ -80,28 +81,26 @@ def parts_on_photos(study: Study) -> list[np.ndarray]:
 
 
 def windows_on_photos(study: Study, windows: Sequence[int]) -> list[np.ndarray]:
-    """Each subject's photo, dimmed but for these windows."""
+    """Each subject's photo, faded but for these windows."""
     photos = []
     for owner, subject in enumerate(study.subjects):
-        pixels = cv2.convertScaleAbs(subject.pixels, alpha=0.55)
+        pixels = cv2.convertScaleAbs(subject.pixels, alpha=0.5, beta=112)
         boxes = subject.boxes[np.isin(study.windows_of(owner), windows)]
         spots = [np.s_[top:bottom, left:right] for left, top, right, bottom in boxes]
         for spot in spots:
             pixels[spot] = subject.pixels[spot]
         for spot in spots:
-            frame(pixels[spot], colour_of(owner), 4)
+            frame(pixels[spot], colour_of(owner), 6)
         photos.append(pixels)
     return photos
 
 
-def contact_sheet(study: Study, windows: Sequence[int], side: int = 88, across: int = 4) -> np.ndarray:
-    """These windows in rows, each framed in its subject's colour."""
-    board = Board.empty((-(-len(windows) // across), across), side * across)
-    for cell, window in enumerate(windows):
-        tile = board.square(cell, side - 4)
-        tile[:] = study.window(window, len(tile))
+def window_tiles(study: Study, windows: Sequence[int]) -> list[np.ndarray]:
+    """These windows, each framed in its subject's colour."""
+    tiles = [study.window(window, _CLOSE_UP_SIDE) for window in windows]
+    for tile, window in zip(tiles, windows, strict=True):
         frame(tile, colour_of(study.owners[window]), 3)
-    return board.pixels
+    return tiles
 
 
 def _small_tile(board: Board) -> int:

@@ -31,7 +31,9 @@ def plain(text: str) -> str:
 
 
 def picture_url(pixels: np.ndarray) -> str:
-    _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), (cv2.IMWRITE_JPEG_QUALITY, 85))
+    _, jpeg = cv2.imencode(
+        ".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), (cv2.IMWRITE_JPEG_QUALITY, 85)
+    )
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}"
 
 
@@ -41,7 +43,8 @@ def grid_axes(shape: tuple[int, int]) -> dict[str, Any]:
     hidden = {"visible": False, "fixedrange": True, "constrain": "domain"}
     return {
         "xaxis": hidden | {"range": [-0.5, cols - 0.5]},
-        "yaxis": hidden | {"range": [rows - 0.5, -0.5], "scaleanchor": "x", "constraintoward": "top"},
+        "yaxis": hidden
+        | {"range": [rows - 0.5, -0.5], "scaleanchor": "x", "constraintoward": "top"},
     }
 
 

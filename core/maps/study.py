@@ -49,8 +49,8 @@ class Study:
     @property
     def description(self) -> str:
         return (
-            "{windows} windows, {iterations:,} iterations, quantization error "
-            "{quantization_error:.2f}, topographic error {topographic_error:.0%}"
+            "Quantization error {quantization_error:.2f}, topographic error "
+            "{topographic_error:.0%}; {windows} windows, {iterations:,} iterations"
         ).format_map(self.summary)
 
     @cached_property

@@ -28,9 +28,10 @@ def curves(study: Study) -> Any:
         ERRORS[0]: (recorded, [s.placement.quantization_error for s in snapshots]),
         ERRORS[1]: (recorded, [s.placement.topographic_error for s in snapshots]),
     }
-    traces, axes, titles = [], {}, []
+    traces, titles = [], []
+    axes: dict[str, Any] = {}
     for number, (name, (x, y)) in enumerate(lines.items(), start=1):
-        top = 1.03 - number / len(lines) + 0.17
+        top = 1.2 - number / len(lines)
         traces.append({"x": x, "y": y, "name": name, "mode": "lines", "yaxis": f"y{number}"})
         axes[f"yaxis{number}"] = {"domain": [top - 0.17, top], "rangemode": "tozero", "nticks": 4}
         place = {"x": 0, "y": top, "xref": "paper", "yref": "paper", "yanchor": "bottom"}
@@ -55,13 +56,17 @@ def replay(study: Study) -> Any:
     windows |= {"mode": "markers", "marker": marker, "hoverinfo": "skip"}
 
     def show(label: str, names: list[Any] | None, milliseconds: int = 0) -> dict[str, Any]:
-        how = {"mode": "immediate", "frame": {"duration": milliseconds}, "transition": {"duration": 0}}
+        how = {
+            "mode": "immediate",
+            "frame": {"duration": milliseconds},
+            "transition": {"duration": 0},
+        }
         return {"label": label, "method": "animate", "args": [names, how]}
 
     steps = [show(str(frame["name"]), [frame["name"]]) for frame in frames]
     slider = {"steps": steps, "active": len(steps) - 1, "currentvalue": {"prefix": "Iteration "}}
-    play = {"type": "buttons", "buttons": [show("Play", None, _FRAME_MILLISECONDS)]}
-    play |= {"bgcolor": "#d6336c", "font": {"color": "#111"}, "showactive": False, "borderwidth": 0}
+    play: dict[str, Any] = {"type": "buttons", "buttons": [show("Play", None, _FRAME_MILLISECONDS)]}
+    play |= {"bgcolor": "#f4f5f8", "font": {"color": "#111"}, "showactive": False}
     return figure(
         [land, windows],
         frames,
@@ -105,4 +110,6 @@ def _heat_map(sweep: Sweep, name: str, errors: np.ndarray) -> Any:
         "ygap": 2,
     }
     margin = {"l": 56, "r": 0, "t": 40, "b": 48}
-    return figure([cells], title=name, xaxis=axis(sweep.across), yaxis=axis(sweep.down), margin=margin)
+    return figure(
+        [cells], title=name, xaxis=axis(sweep.across), yaxis=axis(sweep.down), margin=margin
+    )

@@ -32,14 +32,18 @@ def samples(catalogue: Catalogue, query_sets: Iterable[str]) -> list[LabelledQue
 def product_for(catalogue: Catalogue, sample: LabelledQuery | None) -> Product:
     """The product to show beside a sample: its own if that is on sale, else the first."""
     products = catalogue.products
-    return products[sample.product] if sample and sample.product in products else products.products[0]
+    return (
+        products[sample.product] if sample and sample.product in products else products.products[0]
+    )
 
 
 def product_subject(catalogue: Catalogue, product: Product, progress: Progress = silent) -> Subject:
     return _stored_subject(product.name, Region.stored(catalogue, product.photos[0]), progress)
 
 
-def sample_subject(catalogue: Catalogue, sample: LabelledQuery, progress: Progress = silent) -> Subject:
+def sample_subject(
+    catalogue: Catalogue, sample: LabelledQuery, progress: Progress = silent
+) -> Subject:
     region = Region.stored(catalogue, sample.photo, sample.adjusted_box or sample.box)
     return _stored_subject(sample.name, region, progress)
 
