@@ -18,6 +18,8 @@ page = st.navigation(
     [
         st.Page("views/search.py", title="Search", icon=":material/search:", default=True),
         st.Page("views/catalogue.py", title="Catalogue", icon=":material/checkroom:"),
+        st.Page("views/som.py", title="Garment map", icon=":material/grid_on:"),
+        st.Page("views/catalogue_map.py", title="Catalogue map", icon=":material/map:"),
     ]
 )
 with errors_shown():

@@ -34,7 +34,9 @@ def square_chart(figure: Any, key: str, on_cell: Callable[[int, int], None] | No
     )
 
 
-def pictures(images: Iterable[np.ndarray], alt: str) -> None:
-    """In one row. They travel inside the page, so that no URL on the server serves an upload."""
-    tags = (f'<div><img src="{picture_url(pixels)}" alt="{escape(alt)}"></div>' for pixels in images)
-    st.html(f'<div class="pictures">{"".join(tags)}</div>')
+def pictures(images: Iterable[np.ndarray], alt: str, *, small: bool = False) -> None:
+    """They travel inside the page, so that no URL on the server serves an upload."""
+    tags = (
+        f'<div><img src="{picture_url(pixels)}" alt="{escape(alt)}"></div>' for pixels in images
+    )
+    st.html(f'<div class="pictures{" small" * small}">{"".join(tags)}</div>')

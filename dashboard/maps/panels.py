@@ -32,12 +32,13 @@ def _windows_on(draw: Callable[[Study], Board], study: Study, key: str) -> None:
     charts.square_chart(map_figures.flat_map(study, draw(study), cell), key, choose)
     with st.container(key=f"aside-{key}"):
         st.caption(map_figures.cell_name(study, cell))
-        charts.pictures([pictures.contact_sheet(study, windows[:MOST_WINDOWS_SHOWN])], "Its windows")
+        tiles = pictures.window_tiles(study, windows[:MOST_WINDOWS_SHOWN])
+        charts.pictures(tiles, "A window of the cell", small=True)
         charts.pictures(pictures.windows_on_photos(study, windows), "Where its windows lie")
 
 
 def _surface(study: Study, key: str) -> None:
-    charts.square_chart(map_figures.surface(study), key)
+    charts.square_chart(map_figures.surface(study), f"{key}-surface")
 
 
 def _parts(study: Study, key: str) -> None:

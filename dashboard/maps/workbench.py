@@ -25,9 +25,10 @@ def workbench(catalogue: Catalogue, groups: Groups) -> None:
     with stage, errors_shown():
         with st.container(horizontal=True, horizontal_alignment="distribute"):
             address.restore("view", VIEWS, next(iter(VIEWS)))
-            view = st.segmented_control(
+            st.segmented_control(
                 "View", VIEWS, required=True, key="view", label_visibility="collapsed"
             )
+            view = st.session_state["view"]
             address.publish(view=view)
             pinned: list[Study] = st.session_state.get("map-pinned", [])
             st.button(
@@ -51,7 +52,6 @@ def _toggle_pin() -> None:
 
 def _panels(view: str, current: list[Study], pinned: list[Study]) -> None:
     draw, advice = VIEWS[view]
-    st.caption(advice)
     runs = [(f"pinned-{n}", study) for n, study in enumerate(pinned)]
     runs += [(f"current-{n}", study) for n, study in enumerate(current)]
     with st.container(horizontal=True, gap="medium"):
@@ -60,6 +60,7 @@ def _panels(view: str, current: list[Study], pinned: list[Study]) -> None:
                 _heading(study, ":violet-badge[Pinned] " * key.startswith("pinned"))
                 with st.container(horizontal=True):
                     draw(study, key)
+    st.caption(advice)
 
 
 def _heading(study: Study, badge: str) -> None:

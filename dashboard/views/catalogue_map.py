@@ -29,7 +29,9 @@ st.caption(f"All {len(products):,} products, with like ones near each other. Cli
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fields = [NO_FIELD, *products.fields]
     address.restore("field", fields, next(iter(products.fields), NO_FIELD))
-    field = st.selectbox("Colour by", fields, format_func=lambda f: f or "Nothing", key="field", width=180)
+    field = st.selectbox(
+        "Colour by", fields, format_func=lambda f: f or "Nothing", key="field", width=180
+    )
     address.publish(field=field)
     query = sources.query_picker(catalogue, optional=True)
     side = usual_side(len(products))
@@ -67,12 +69,17 @@ with st.container(horizontal=True, gap="medium"):
     charts.square_chart(figure, "atlas", choose)
     with st.container(key="aside-atlas"):
         if query:
-            cards.grid([cards.card(cards.data_url(query.photo.thumbnail(320, query.box)), QUERY)], 110)
+            cards.grid(
+                [cards.card(cards.data_url(query.photo.thumbnail(320, query.box)), QUERY)], 110
+            )
         residents = atlas.residents[cell]
         which = "The chosen cell" if CHOSEN in marks else "The query's cell"
         st.markdown(f"**{which}** holds {len(residents):,} product{'s' * (len(residents) > 1)}")
         cards.grid(
-            (cards.product_card(catalogue, p, p.fields.get(field, "")) for p in residents[:MOST_SHOWN]),
+            (
+                cards.product_card(catalogue, p, p.fields.get(field, ""))
+                for p in residents[:MOST_SHOWN]
+            ),
             width=110,
         )
         st.download_button(
