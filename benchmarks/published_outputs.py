@@ -27,7 +27,9 @@ def main() -> None:
         "siglip_patch_30": seen.hidden_states[10][0, 30],
         "inception_pool": inception.eval().forward_features(normalised(299)).mean((2, 3))[0],
     }
-    save_file({name: x.numpy().astype(np.float16) for name, x in outputs.items()}, PUBLISHED_OUTPUTS)
+    save_file(
+        {name: x.numpy().astype(np.float16) for name, x in outputs.items()}, PUBLISHED_OUTPUTS
+    )
 
 
 if __name__ == "__main__":

@@ -22,7 +22,9 @@ def shortlists(source: Path, scratch: Path) -> tuple[np.ndarray, np.ndarray, int
     catalogue = import_products(source / "catalogue", scratch).catalogue
     tried = trial.from_table(catalogue, source / "queries.csv")
     method, everything = fitted(Match(), catalogue), np.ones(len(catalogue), bool)
-    features = method.query_extractor.cached([tried.region(query, method) for query in tried.queries])
+    features = method.query_extractor.cached(
+        [tried.region(query, method) for query in tried.queries]
+    )
     cues, places = [], []
     for query, seen in zip(tried.queries, features, strict=True):
         evidence = method.score(seen, everything).evidence

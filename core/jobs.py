@@ -24,6 +24,10 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 90 else f"{seconds / 60:,.0f} min"
 
 
+def rough_duration(seconds: float) -> str:
+    return "under a minute" if seconds < 45 else f"about {seconds / 60:,.0f} min"
+
+
 def tracked(items: Iterable[T], total: int, stage: str, progress: Progress) -> Iterator[T]:
     progress(stage, 0, total)
     for done, item in enumerate(items, 1):

@@ -24,6 +24,15 @@ def catalogue() -> Catalogue:
     return Catalogue(st.session_state["catalogue"])
 
 
+def stocked_catalogue() -> Catalogue:
+    """The catalogue. If it is empty, the page ends here with the way to fill it."""
+    if not (chosen := catalogue()).products:
+        st.info("This catalogue has no products yet.")
+        st.page_link("views/catalogue.py", label="Import some photos", icon=":material/upload:")
+        st.stop()
+    return chosen
+
+
 def switch_to(folder: Path) -> None:
     st.session_state["next_catalogue"] = folder.resolve()
     st.rerun()

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from core.cli import catalogue, dashboard, evaluate, search, som
+from core.cli import catalogue, dashboard, evaluate, prepare, search, som
 from core.cli.console import say
 from core.errors import explain
 
@@ -29,6 +29,7 @@ main = _Commands(
         search.search,
         evaluate.evaluate,
         som.som,
+        prepare.prepare,
         dashboard.dashboard,
     ],
     help="Find the exact product that a person is wearing.",

@@ -96,8 +96,19 @@ def from_query_set(catalogue: Catalogue, name: str) -> Trial:
     return Trial(catalogue, name, products, [q for q in queries if q.product in products], skipped)
 
 
-def can_hold_out(catalogue: Catalogue) -> bool:
-    return len(catalogue.products.photos) > len(catalogue)
+def choices(catalogue: Catalogue, query_sets: Sequence[str]) -> list[str]:
+    """The query sets, then the held-out photos if any product has several."""
+    can_hold_out = len(catalogue.products.photos) > len(catalogue)
+    return [name for name in query_sets if name != HELD_OUT] + [HELD_OUT] * can_hold_out
+
+
+def default(catalogue: Catalogue) -> Trial:
+    if not (names := choices(catalogue, catalogue.query_sets())):
+        raise RackmatchError(
+            f'"{catalogue.name}" has no query set, and no product with a second photo to hold out. '
+            "Methods are compared on a table of `photo` and `product`."
+        )
+    return from_query_set(catalogue, names[0])
 
 
 def held_out(catalogue: Catalogue) -> Trial:

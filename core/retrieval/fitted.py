@@ -8,11 +8,11 @@ from pathlib import Path
 from core.catalogue.listing import Listing
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
-from core.jobs import Progress, duration, silent
+from core.jobs import Progress, rough_duration, silent
 from core.retrieval.method import Cost, Method
 
 MOST_BYTES = 4 * 10**9
-NOTABLE_SECONDS = 20
+NOTABLE_SECONDS = 45
 
 
 @dataclass
@@ -40,9 +40,9 @@ def cost_of(method: Method, catalogue: Catalogue, products: Listing) -> Cost:
     cost = method.cost(catalogue, products)
     if cost.bytes > MOST_BYTES:
         raise RackmatchError(
-            f"{method.title} is too heavy for {len(products.photos):,} photos: it would take about "
-            f"{duration(cost.seconds)} and {cost.bytes / 1e9:.1f} GB of memory, and the limit is "
-            f"{MOST_BYTES / 1e9:.0f} GB. Use match, or compare on a sample of the products."
+            f"{method.title} is too heavy for {len(products.photos):,} photos: it would take "
+            f"{rough_duration(cost.seconds)} and {cost.bytes / 1e9:.1f} GB of memory, against a "
+            f"limit of {MOST_BYTES / 1e9:.0f} GB. Use match, or compare on a sample of products."
         )
     return cost
 
@@ -56,7 +56,7 @@ def fitted(
     """A fitted copy of the method. Callers that ask at the same time share one fit."""
     products = catalogue.products if products is None else products
     if (seconds := cost_of(method, catalogue, products).seconds) > NOTABLE_SECONDS:
-        progress(f"Fitting {method.title} takes about {duration(seconds)} on two cores", 0, 0)
+        progress(f"Fitting {method.title} takes {rough_duration(seconds)} on two cores", 0, 0)
     slot = _slot(catalogue.folder, method.identity)
     with slot.lock:
         if slot.method is None or not slot.holds(products):

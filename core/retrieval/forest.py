@@ -58,8 +58,8 @@ class ForestVote(_Forest):
     title = "RFMaj"
     summary = "Each query window votes for the product that a random forest finds most probable."
 
-    def _score_windows(self, query: np.ndarray, allowed: Allowed) -> Scoring:
-        return majority(self._probabilities(query), allowed)
+    def _score_windows(self, query: np.ndarray, weights: np.ndarray, allowed: Allowed) -> Scoring:
+        return majority(self._probabilities(query), weights, allowed)
 
 
 @dataclass
@@ -68,5 +68,5 @@ class ForestAverage(_Forest):
     title = "RFAvg"
     summary = "Averages a random forest's probabilities over the query's windows."
 
-    def _score_windows(self, query: np.ndarray, allowed: Allowed) -> Scoring:
-        return average(self._probabilities(query), allowed)
+    def _score_windows(self, query: np.ndarray, weights: np.ndarray, allowed: Allowed) -> Scoring:
+        return average(self._probabilities(query), weights, allowed)

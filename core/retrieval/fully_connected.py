@@ -56,8 +56,8 @@ class FullyConnectedVote(_FullyConnected):
     title = "FCMaj"
     summary = "Each query window votes for the product that a small network finds most probable."
 
-    def _score_windows(self, query: np.ndarray, allowed: Allowed) -> Scoring:
-        return majority(classifier.probabilities(self.model_, query), allowed)
+    def _score_windows(self, query: np.ndarray, weights: np.ndarray, allowed: Allowed) -> Scoring:
+        return majority(classifier.probabilities(self.model_, query), weights, allowed)
 
 
 @dataclass
@@ -66,5 +66,5 @@ class FullyConnectedAverage(_FullyConnected):
     title = "FCAvg"
     summary = "Averages a small network's probabilities over the query's windows."
 
-    def _score_windows(self, query: np.ndarray, allowed: Allowed) -> Scoring:
-        return average(classifier.probabilities(self.model_, query), allowed)
+    def _score_windows(self, query: np.ndarray, weights: np.ndarray, allowed: Allowed) -> Scoring:
+        return average(classifier.probabilities(self.model_, query), weights, allowed)

@@ -20,7 +20,7 @@ class NearestWindowVote(WindowMethod):
     def _learn_windows(self, windows: CatalogueWindows, progress: Progress) -> Arrays:
         return vars(windows) | {"half_norms": (windows.features**2).sum(axis=1) / 2}
 
-    def _score_windows(self, query: np.ndarray, allowed: Allowed) -> Scoring:
+    def _score_windows(self, query: np.ndarray, weights: np.ndarray, allowed: Allowed) -> Scoring:
         # For one query window, this rises as the Euclidean distance falls.
         closeness = self.model_["features"] @ query.T - self.model_["half_norms"][:, None]
-        return majority(max_by_owner(closeness, self.model_["owners"]).T, allowed)
+        return majority(max_by_owner(closeness, self.model_["owners"]).T, weights, allowed)

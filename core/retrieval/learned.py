@@ -33,8 +33,8 @@ class LearnedMethod(Method):
             return Cost()
         extractor, count = self.catalogue_extractor, len(products.photos)
         return Cost(
-            extractor.seconds_for(_regions(catalogue, products))
-            + count * self.learning_seconds_a_photo,
+            extractor.seconds_for(_regions(catalogue, products)),
+            count * self.learning_seconds_a_photo,
             # Learning holds the features about three times over.
             3 * count * extractor.bytes_a_photo,
         )

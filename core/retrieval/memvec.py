@@ -24,21 +24,25 @@ class MemoryVectors(WindowMethod):
 
     def _learn_windows(self, windows: CatalogueWindows, progress: Progress) -> Arrays:
         sets = np.split(windows.features, np.flatnonzero(np.diff(windows.owners)) + 1)
-        return {"memories": np.array([self._memory(features) for features in sets])}
+        return {
+            "memories": np.array(
+                [self._memory(features, np.ones(len(features))) for features in sets]
+            )
+        }
 
-    def _score_windows(self, query: np.ndarray, allowed: Allowed) -> Scoring:
-        distances = np.linalg.norm(self.model_["memories"] - self._memory(query), axis=1)
+    def _score_windows(self, query: np.ndarray, weights: np.ndarray, allowed: Allowed) -> Scoring:
+        distances = np.linalg.norm(self.model_["memories"] - self._memory(query, weights), axis=1)
         return Scoring(1 - distances / 2)
 
-    def _memory(self, features: np.ndarray) -> np.ndarray:
+    def _memory(self, features: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """At unit length, since sets differ in their number of windows."""
         if self.memory == "sum":
-            return unit(features.sum(axis=0))
-        return unit(pseudo_inverse_memory(features, self.ridge))
+            return unit(weights @ features)
+        return unit(pseudo_inverse_memory(features, weights, self.ridge))
 
 
-def pseudo_inverse_memory(features: np.ndarray, ridge: float) -> np.ndarray:
-    """The shortest vector whose dot product with each row is 1; `ridge` relaxes that."""
+def pseudo_inverse_memory(features: np.ndarray, weights: np.ndarray, ridge: float) -> np.ndarray:
+    """The shortest vector whose dot product with each row is its weight; `ridge` relaxes that."""
     gram = features.astype(np.float64) @ features.T
     gram += ridge * gram.diagonal().mean() * np.eye(len(gram))
-    return np.linalg.pinv(gram, hermitian=True).sum(axis=0) @ features
+    return weights @ np.linalg.pinv(gram, hermitian=True) @ features

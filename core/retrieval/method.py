@@ -37,8 +37,13 @@ class Scoring:
 class Cost:
     """What fitting still takes, roughly, on two cores. Cached work costs nothing."""
 
-    seconds: float = 0
+    extraction_seconds: float = 0
+    learning_seconds: float = 0
     bytes: int = 0
+
+    @property
+    def seconds(self) -> float:
+        return self.extraction_seconds + self.learning_seconds
 
 
 @dataclass

@@ -11,11 +11,12 @@ from core.photos.box import Box
 
 @dataclass(frozen=True)
 class Hit:
-    """`product` is the id, and `details` the rest of what the catalogue holds."""
+    """`product` is the id, `details` the rest of it, and `position` its place in the listing."""
 
     product: str
     score: float
     details: Product = field(repr=False)
+    position: int = field(repr=False)
 
 
 @dataclass(frozen=True)

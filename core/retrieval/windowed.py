@@ -18,6 +18,7 @@ from core.retrieval.projection import Projection
 from core.retrieval.settings import setting
 
 PROJECTION_SAMPLE = 8000
+LEAST_WEIGHT = 0.15
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,11 @@ class WindowMethod(LearnedMethod):
         "skip_blank": False,
         "distortions": 0,
         "dimensions": 0,
+        "focus": 0.0,
     }
 
     network: str = setting("inception", "inception", "siglip")
-    shares: tuple[float, ...] = setting((0.25,), 0.1, 1)
+    shares: tuple[float, ...] = setting((0.25, 0.4), 0.1, 1)
     stride: float = setting(0.5, 0.2, 2)
     side: int = setting(139, 75, 512)
     stages: str = setting("middle", *STAGES)
@@ -48,6 +50,7 @@ class WindowMethod(LearnedMethod):
     distortions: int = setting(0, 0, 4)
     quantised: bool = setting(True)
     dimensions: int = setting(256, 0, 768)
+    focus: float = setting(0.2, 0, 10)
 
     @property
     def query_extractor(self) -> Extractor:
@@ -62,11 +65,13 @@ class WindowMethod(LearnedMethod):
         return appearance.PRODUCT
 
     def score(self, query: Arrays, allowed: Allowed) -> Scoring:
-        features = self._features(query)
+        weights = _centre_weights(query["boxes"], self.focus)
+        heard = weights >= LEAST_WEIGHT
+        features = self._features(query)[heard]
         if self.dimensions:
             features = Projection(self.model_["mean"], self.model_["matrix"])(features)
-        scoring = self._score_windows(features, allowed)
-        return Scoring(scoring.scores, scoring.evidence | {"boxes": query["boxes"]})
+        scoring = self._score_windows(features, weights[heard] / weights[heard].sum(), allowed)
+        return Scoring(scoring.scores, scoring.evidence | {"boxes": query["boxes"][heard]})
 
     def _learn(self, photos: list[Arrays], progress: Progress) -> Arrays:
         features = np.concatenate([self._features(photo) for photo in photos])
@@ -87,24 +92,33 @@ class WindowMethod(LearnedMethod):
     def _learn_windows(self, windows: CatalogueWindows, progress: Progress) -> Arrays: ...
 
     @abstractmethod
-    def _score_windows(self, query: np.ndarray, allowed: Allowed) -> Scoring:
-        """Takes the (n, dim) features of the query's windows."""
+    def _score_windows(self, query: np.ndarray, weights: np.ndarray, allowed: Allowed) -> Scoring:
+        """Takes the (n, dim) features of the query's windows, and (n,) weights that sum to 1."""
 
 
-def majority(affinities: np.ndarray, allowed: Allowed) -> Scoring:
+def majority(affinities: np.ndarray, weights: np.ndarray, allowed: Allowed) -> Scoring:
     """Each window votes once, by its row of (n, n_products) affinities. Their mean breaks ties."""
     choices = _choices(affinities, allowed)
-    mean = affinities.mean(axis=0, dtype=np.float64)
-    # Less than one vote, so that it orders only products with equally many.
-    tie_break = 0.5 * (mean - mean.min()) / (np.ptp(mean) or 1)
-    votes = np.bincount(choices, minlength=len(allowed)) + tie_break
-    return Scoring(votes / (len(choices) + 0.5), {"choices": choices})
+    mean = weights @ affinities.astype(np.float64)
+    # Less than any one vote, so that it cannot overturn one.
+    tie_break = 0.01 * weights.min() * (mean - mean.min()) / (np.ptp(mean) or 1)
+    return Scoring(np.bincount(choices, weights, len(allowed)) + tie_break, {"choices": choices})
 
 
-def average(probabilities: np.ndarray, allowed: Allowed) -> Scoring:
+def average(probabilities: np.ndarray, weights: np.ndarray, allowed: Allowed) -> Scoring:
     """The mean of the windows' (n, n_products) probabilities."""
-    return Scoring(probabilities.mean(axis=0), {"choices": _choices(probabilities, allowed)})
+    return Scoring(weights @ probabilities, {"choices": _choices(probabilities, allowed)})
 
 
 def _choices(affinities: np.ndarray, allowed: Allowed) -> np.ndarray:
     return np.where(allowed, affinities, -np.inf).argmax(axis=1)
+
+
+def _centre_weights(boxes: np.ndarray, focus: float) -> np.ndarray:
+    """A Gaussian of each window's distance from the middle, since edges hold skin and scenery."""
+    if not focus:
+        return np.ones(len(boxes), np.float32)
+    start, end = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
+    offsets = ((boxes[:, :2] + boxes[:, 2:]) - (start + end)) / (2 * (end - start))
+    distances = (offsets**2).sum(axis=1)
+    return np.exp((distances.min() - distances) / (2 * focus**2)).astype(np.float32)

@@ -96,6 +96,6 @@ def _rank(
     candidates = np.flatnonzero(allowed)
     best = candidates[np.argsort(-scoring.scores[candidates], kind="stable")[:top]]
     listed = products.products
-    hits = tuple(Hit(listed[i].id, float(scoring.scores[i]), listed[i]) for i in best)
+    hits = tuple(Hit(listed[i].id, float(scoring.scores[i]), listed[i], i) for i in best.tolist())
     ranked = time.perf_counter()
     return Results(hits, region.box, extracted - start, ranked - extracted, scoring.evidence)

@@ -4,23 +4,35 @@ from functools import partial
 
 import streamlit as st
 
-from core.jobs import duration
+from core import jobs
 from core.networks.runtime import device
+from core.retrieval import votes
+from core.retrieval.fitted import cost_of
+from core.retrieval.method import Method
 from core.retrieval.registry import METHODS, make_method
 from core.workflows.searching import get_ready, search
 from dashboard import session
 from dashboard.widgets import cards
 from dashboard.widgets.canvas import WIDTH, box_canvas
 from dashboard.widgets.filters import field_filters
+from dashboard.widgets.methods import method_picker, preset_picker
 from dashboard.widgets.picker import photo_picker
 from dashboard.widgets.progress import finished
 
-catalogue = session.catalogue()
 st.title("Find the garment")
-if not catalogue.products:
-    st.info("This catalogue has no products yet.")
-    st.page_link("views/catalogue.py", label="Import some photos", icon=":material/upload:")
-    st.stop()
+catalogue = session.stocked_catalogue()
+
+
+def is_ready(method: Method) -> bool:
+    """Loading what is cached starts by itself. Fitting waits for an owner's word."""
+    key = f"ready {catalogue.folder} {method.identity}"
+    seconds = cost_of(method, catalogue, catalogue.products).seconds
+    if seconds and key not in st.session_state and key not in jobs.running():
+        label = f"Fit {method.title} on this catalogue ({jobs.rough_duration(seconds)})"
+        if not (session.owner_only("fit methods") and st.button(label, type="primary")):
+            return False
+    return finished(key, f"Getting {method.title} ready", partial(get_ready, catalogue, method))
+
 
 picked = photo_picker(catalogue)
 with st.container(horizontal=True, gap="medium"):
@@ -32,27 +44,37 @@ with query_side:
         st.info("Choose a photo, then drag a box round the garment.")
 with result_side:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Method", METHODS, format_func=lambda n: METHODS[n].title, width=200)
+        name = method_picker()
+        settings = preset_picker() if METHODS[name].paper else {}
         top = st.number_input("Results", 1, 100, 10, width=120)
         where = field_filters(catalogue.products)
-    work = partial(get_ready, catalogue, make_method(name))
-    if finished(f"ready {catalogue.folder} {name}", "Getting ready to search", work) and picked:
-        results = search(catalogue, picked.photo, box, method=name, top=top, where=where)
-        if not results:
-            st.info("No product passes these filters.")
-            st.stop()
-        st.caption(
-            f"Found in {duration(results.seconds)} on the {device()}, "
-            f"of which ranking took {duration(results.ranking_seconds)}. {METHODS[name].summary}"
+        show_votes = st.toggle("Show votes", help="Which part of the photo chose which product")
+    if not is_ready(make_method(name, settings)) or not picked:
+        st.stop()
+    results = search(
+        catalogue, picked.photo, box, method=name, top=top, where=where, settings=settings
+    )
+    if not results:
+        st.info("No product passes these filters.")
+        st.stop()
+    st.caption(
+        f"Found in {jobs.duration(results.seconds)} on the {device()}, of which ranking took "
+        f"{jobs.duration(results.ranking_seconds)}. {METHODS[name].summary}"
+    )
+    labels = {}
+    if show_votes and votes.has_votes(results):
+        labels = votes.vote_labels(results)
+        st.image(votes.draw_votes(picked.photo, results), "Grey marks chose other products", WIDTH)
+    elif show_votes:
+        st.caption("This method has no windows that vote.")
+    cards.grid(
+        cards.product_card(
+            catalogue,
+            hit.details,
+            f"Score {hit.score:.2f}{' · ✓ true' * (hit.product == picked.product)}",
+            labels.get(hit.product, ""),
+            rank=rank,
+            marked=hit.product == picked.product,
         )
-        cards.grid(
-            cards.product_card(
-                catalogue,
-                hit.details,
-                f"Score {hit.score:.2f}",
-                "✓ The product in the sample" * (hit.product == picked.product),
-                rank=rank,
-                marked=hit.product == picked.product,
-            )
-            for rank, hit in enumerate(results, 1)
-        )
+        for rank, hit in enumerate(results, 1)
+    )

@@ -36,6 +36,10 @@ def finished(key: str, title: str, work: Callable[[jobs.Progress], Any]) -> bool
 
 @st.fragment(run_every=0.3)
 def progress_bar(job: jobs.Job[Any]) -> None:
+    show_progress(job)
+
+
+def show_progress(job: jobs.Job[Any]) -> None:
     """Reruns the page when the job ends."""
     if not job.running:
         st.rerun()

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.dashboard.gestures import drag, on_canvas, shown_box
 from tests.photos.forms import oriented
 
 PHONE = {"viewport": {"width": 390, "height": 1400}, "has_touch": True, "is_mobile": True}
@@ -19,26 +20,6 @@ def upload(page, data):
     page.locator("input[type=file]").set_input_files(file)
     expect(page.get_by_text("The whole photo")).to_be_visible()
     expect(best(page)).to_be_visible()
-
-
-def on_canvas(page, *shares):
-    canvas = page.locator("canvas.upper-canvas")
-    canvas.scroll_into_view_if_needed()
-    frame = canvas.bounding_box()
-    return [(frame["x"] + x * frame["width"], frame["y"] + y * frame["height"]) for x, y in shares]
-
-
-def drag(page, *shares):
-    start, *rest = on_canvas(page, *shares)
-    page.mouse.move(*start)
-    page.mouse.down()
-    for point in rest:
-        page.mouse.move(*point, steps=3)
-    page.mouse.up()
-
-
-def shown_box(page):
-    return [int(n) for n in re.findall(r"\d+", page.get_by_text(re.compile(r"^Box \d")).inner_text())]
 
 
 def test_a_drawn_box_lands_on_the_right_pixels_of_a_large_turned_photo(
@@ -113,3 +94,15 @@ def test_a_visitor_searches_but_sees_and_changes_nothing_until_signed_in(
         page.get_by_role("button", name="Sign in").click()
         expect(page.get_by_text(answer)).to_be_visible()
     expect(page.get_by_text("This address is read-only")).to_have_count(0)
+
+
+def test_a_paper_method_is_fitted_on_request_and_shows_its_votes(serve, visit, catalogue):
+    catalogue.remove("D005", "D006")
+    page = visit(serve(catalogue))
+    page.get_by_role("combobox", name="Method").click()
+    page.get_by_role("option", name="kNNMaj").click()
+    page.get_by_role("button", name="Fit kNNMaj on this catalogue").click()
+    page.get_by_text("Show votes").click()
+    expect(page.get_by_text("nearest catalogue window")).to_be_visible()
+    expect(page.get_by_text("Grey marks chose other products")).to_be_visible()
+    expect(best(page)).to_contain_text(re.compile(r"D001.*🟩 \d+ of \d+ votes"))

@@ -7,7 +7,9 @@ RED, BLUE = (200, 20, 20), (20, 20, 200)
 
 
 def signature(*colours, weights=None):
-    return colour_signature(np.array([colours], np.uint8), np.array([weights or [1] * len(colours)]))
+    return colour_signature(
+        np.array([colours], np.uint8), np.array([weights or [1] * len(colours)])
+    )
 
 
 def test_half_the_pixels_in_common_give_the_root_of_a_half():

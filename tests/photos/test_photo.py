@@ -20,7 +20,9 @@ QUADRANTS = Image.fromarray(COLOURS).resize((64, 96), Image.Resampling.NEAREST)
 def assert_quadrants(photo):
     assert photo.size == (64, 96)
     np.testing.assert_allclose(photo.pixels()[24::48, 16::32], COLOURS, atol=8)
-    np.testing.assert_allclose(photo.pixels(Box(40, 8, 56, 40), (2, 2))[0, 0], COLOURS[0, 1], atol=8)
+    np.testing.assert_allclose(
+        photo.pixels(Box(40, 8, 56, 40), (2, 2))[0, 0], COLOURS[0, 1], atol=8
+    )
 
 
 @pytest.mark.parametrize("form", FORMS)

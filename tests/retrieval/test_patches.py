@@ -18,11 +18,13 @@ def test_cues_equal_a_plain_loop():
         weights = [1.1 - cell // 14 / 13 for cell in photo["cells"]]
         coverage = mutual = 0
         for patch, weight in zip(photo["patches"], weights, strict=True):
-            partner = max(query, key=lambda q: q @ patch)  # noqa: B023
+            partner = max(query, key=lambda q: q @ patch)
             share = max(partner @ patch, 0) * weight / sum(weights)
             coverage += share
             mutual += share * all(partner @ p <= partner @ patch for p in photo["patches"])
-        np.testing.assert_allclose([cues.coverage[i], cues.mutual[i]], [coverage, mutual], atol=1e-5)
+        np.testing.assert_allclose(
+            [cues.coverage[i], cues.mutual[i]], [coverage, mutual], atol=1e-5
+        )
 
     first, second = [*photos[0]["patches"], *photos[1]["patches"]], photos[2]["patches"]
     votes = total = 0

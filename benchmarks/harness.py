@@ -1,0 +1,34 @@
+"""What the benchmarks share."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+from unittest import mock
+
+from core import cache
+
+T = TypeVar("T")
+
+
+def timed(work: Callable[..., T], *args: Any) -> tuple[T, float]:
+    start = time.perf_counter()
+    return work(*args), time.perf_counter() - start
+
+
+@contextmanager
+def empty_cache(*, keep_exports: bool = True) -> Iterator[Path]:
+    """A scratch folder that is also Rackmatch's home, and a cache with no features in it."""
+    kept = "models" if keep_exports else "models/hub"
+    (original := cache.folder() / kept).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        link = Path(scratch) / "cache" / kept
+        link.parent.mkdir(parents=True)
+        link.symlink_to(original)
+        with mock.patch.dict(
+            os.environ, RACKMATCH_CACHE=f"{scratch}/cache", RACKMATCH_HOME=scratch
+        ):
+            yield Path(scratch)

@@ -1,0 +1,50 @@
+"""Drawing a query's windows over its photo, coloured by the product that each voted for."""
+
+import cv2
+import numpy as np
+
+from core.photos.photo import Photo, to_jpeg
+from core.retrieval.results import Results
+
+LEADER_COLOURS = {
+    "🟩": (64, 192, 87),
+    "🟦": (51, 154, 240),
+    "🟧": (255, 146, 43),
+    "🟪": (190, 75, 219),
+    "🟨": (255, 212, 59),
+}
+OTHER_COLOUR = (150, 150, 150)
+SIDE = 720
+
+
+def has_votes(results: Results) -> bool:
+    return "choices" in results.evidence
+
+
+def vote_labels(results: Results) -> dict[str, str]:
+    """For each leading product: its colour in the drawing, and how many windows chose it."""
+    choices = results.evidence["choices"]
+    return {
+        hit.product: f"{mark} {np.sum(choices == hit.position)} of {np.sum(choices >= 0)} votes"
+        for hit, mark in zip(results, LEADER_COLOURS, strict=False)
+    }
+
+
+def draw_votes(photo: Photo, results: Results) -> bytes:
+    """A JPEG. Windows overlap, so each gets a faint outline and a solid mark at its centre."""
+    pixels = photo.fitted(SIDE).copy()
+    outlined, scale = pixels.copy(), pixels.shape[1] / photo.size[0]
+    colours = dict(zip((hit.position for hit in results), LEADER_COLOURS.values(), strict=False))
+    boxes, choices = results.evidence["boxes"] * scale, results.evidence["choices"]
+    voters = [
+        (box.round().astype(int).reshape(2, 2), colours.get(choice, OTHER_COLOUR))
+        for box, choice in zip(boxes[choices >= 0], choices[choices >= 0].tolist(), strict=True)
+    ]
+    for (start, end), colour in voters:
+        cv2.rectangle(outlined, start.tolist(), end.tolist(), colour, 2)
+    pixels[:] = cv2.addWeighted(outlined, 0.6, pixels, 0.4, 0)
+    for corners, colour in voters:
+        centre = (corners.sum(axis=0) // 2).tolist()
+        cv2.circle(pixels, centre, 8, (255, 255, 255), -1, cv2.LINE_AA)
+        cv2.circle(pixels, centre, 6, colour, -1, cv2.LINE_AA)
+    return to_jpeg(pixels)

@@ -1,0 +1,68 @@
+"""Charts of comparisons and misses."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import plotly.graph_objects as go
+from plotly.colors import qualitative
+
+from core.evaluation.misses import MissRate
+from core.evaluation.outcome import Outcome
+from core.retrieval.registry import METHODS
+
+ACCENT = "#d6336c"
+COLOURS = dict(zip(METHODS, [ACCENT, *qualitative.Safe, *qualitative.Vivid], strict=False))
+LONGEST_K = 20
+MOST_BARS = 15
+
+
+def top_k_curves(outcomes: Sequence[Outcome]) -> go.Figure:
+    ks = list(range(1, LONGEST_K + 1))
+    lines = [
+        go.Scatter(
+            x=ks,
+            y=[outcome.top(k) for k in ks],
+            name=METHODS[outcome.method].title,
+            line_color=COLOURS[outcome.method],
+            mode="lines",
+        )
+        for outcome in outcomes
+    ]
+    return _figure(
+        lines, {"title": "k"}, {"title": "True product in the top k", "tickformat": ".0%"}
+    )
+
+
+def accuracy_against_time(outcomes: Sequence[Outcome]) -> go.Figure:
+    points = [
+        go.Scatter(
+            x=[1000 * outcome.request_seconds],
+            y=[outcome.top(1)],
+            name=METHODS[outcome.method].title,
+            marker={"color": COLOURS[outcome.method], "size": 14},
+            mode="markers",
+        )
+        for outcome in outcomes
+    ]
+    time = {"title": "Milliseconds a request, with extraction", "rangemode": "tozero"}
+    return _figure(points, time, {"title": "Top-1", "tickformat": ".0%", "rangemode": "tozero"})
+
+
+def miss_rate_bars(rates: Sequence[MissRate]) -> go.Figure:
+    shown = rates[:MOST_BARS]
+    bars = go.Bar(
+        x=[escape(rate.group) for rate in shown],
+        y=[rate.rate for rate in shown],
+        text=[f"{rate.misses} of {rate.queries}" for rate in shown],
+        marker_color=ACCENT,
+    )
+    share = {"title": "Missed", "tickformat": ".0%", "rangemode": "nonnegative"}
+    return _figure([bars], {"type": "category"}, share, height=230)
+
+
+def _figure(
+    traces: list[Any], x: dict[str, str], y: dict[str, str], height: int = 340
+) -> go.Figure:
+    margin = {"l": 0, "r": 0, "t": 10, "b": 0}
+    return go.Figure(traces, {"xaxis": x, "yaxis": y, "height": height, "margin": margin})
