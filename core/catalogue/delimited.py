@@ -12,6 +12,7 @@ from core.catalogue.text import TABLE_ENCODINGS, to_text
 from core.errors import RackmatchError
 
 DELIMITERS = ",;\t|"
+MOST_CELLS_A_LINE = 100_000
 MOST_BROKEN_QUOTES = 100
 BROKEN_QUOTE = 'A quote (") is not closed where its cell ends. Remove it, or quote the whole cell.'
 # A shop's descriptions can hold whole photos as text.
@@ -36,6 +37,8 @@ def _lines(physical: Sequence[str], delimiter: str, name: str) -> Iterator[Line]
     for number in count(1):
         if start == len(physical):
             return
+        # A long description may hold many commas too, so this is only a bound on memory.
+        limits.check(physical[start].count(delimiter), MOST_CELLS_A_LINE, name, "cells in a row")
         reader = csv.reader(
             map(physical.__getitem__, range(start, len(physical))),
             delimiter=delimiter,

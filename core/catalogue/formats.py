@@ -68,7 +68,7 @@ WOOCOMMERCE = Format(
 )
 MERCHANT = Format(
     "Google Merchant Center",
-    ("g?id", "g?imagelink", "g?title"),
+    ("g?id", "g?imagelink", "g?title|g?itemgroupid"),
     {
         "id": ("id", "gid"),
         "name": ("title", "gtitle"),

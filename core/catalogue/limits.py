@@ -6,7 +6,8 @@ MB = 10**6
 
 TABLE_BYTES = 200 * MB
 TABLE_ROWS = 500_000
-TABLE_CELLS = 30_000_000
+TABLE_COLUMNS = 2_000
+TABLE_CELLS = 20_000_000
 WORKBOOK_BYTES = 500 * MB
 ZIP_FILES = 500_000
 # Photos hardly compress at all, so only the tables in a zip need the allowance.

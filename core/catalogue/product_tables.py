@@ -9,12 +9,13 @@ from core.catalogue.columns import Columns
 from core.catalogue.entries import Contents, PhotoRef
 from core.catalogue.finder import PhotoFinder
 from core.catalogue.folders import is_photo_name
-from core.catalogue.records import Skipped
+from core.catalogue.records import Skipped, whole_number
 from core.catalogue.tables import Row, plain
 from core.catalogue.variants import Variant, merge
 from core.errors import RackmatchError
 
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
+IN_STOCK: dict[int | None, str] = {1: "in stock", 0: "out of stock"}
 URL = re.compile(r"\s*(?:https?|gs)://", re.IGNORECASE)
 
 
@@ -143,13 +144,13 @@ def _woocommerce(reader: _Reader, rows: Sequence[Row]) -> Iterator[Variant]:
     ids = {
         reference: reader.columns.cell(row, "id") or number(row)
         for row in rows
-        for reference in (f"id:{number(row)}", sku(row))
+        for reference in (f"id:{whole_number(number(row))}", sku(row))
         if reference
     }
     for row in rows:
         variant = reader.variant(row)
         group = ids.get(parent(row), parent(row).removeprefix("id:"))
-        stock = {"1": "in stock", "0": "out of stock"}.get(in_stock(row), in_stock(row))
+        stock = IN_STOCK.get(whole_number(in_stock(row)), in_stock(row))
         offer = {"price": sale_price(row), "stock": variant.fields.get("stock") or stock}
         variant = replace(variant, group=group or variant.group or number(row), general=not group)
         chosen = {name(row): value(row) for name, value in attributes}

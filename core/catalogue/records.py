@@ -7,6 +7,12 @@ from dataclasses import dataclass, field
 from core.photos.box import Box
 
 
+def whole_number(text: str) -> int | None:
+    """Exports write 12 as 12.0 or 12.0000. 12.000 is left alone, as it may be twelve thousand."""
+    match = re.fullmatch(r"(-?\d{1,9})(?:[.,](?:0|00|0000))?", text)
+    return int(match[1]) if match else None
+
+
 @dataclass(frozen=True)
 class Product:
     """One style in one colour. `photos` are content hashes, the main photo first."""
@@ -31,11 +37,14 @@ class Product:
     def offer(self) -> str:
         """The price and the stock, where they are known."""
         stock = self.fields.get("stock", "").replace("_", " ")
-        if re.fullmatch(r"-?\d{1,9}", stock):
-            stock = f"{stock} in stock" if int(stock) > 0 else "out of stock"
+        if (count := whole_number(stock)) is not None:
+            stock = f"{count} in stock" if count > 0 else "out of stock"
         elif stock and "stock" not in stock.casefold():
             stock = f"stock: {stock}"
-        return " · ".join(filter(None, [self.fields.get("price"), stock]))
+        price = self.fields.get("price", "")
+        if re.fullmatch(r"[\d.,\s–]+", price):
+            price = f"Price {price}"
+        return " · ".join(filter(None, [price, stock]))
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from core.photos.box import Box
 from core.photos.photo import MAX_BYTES, Photo, to_jpeg
 
 CONNECTIONS = 8
-# A decoded photo can take a gigabyte, so few are decoded at once, however many are downloading.
-DECODERS = 2
+# Decoding a phone's photo can take most of a gigabyte, and is quick beside indexing it.
+DECODERS = 1
 
 
 @dataclass(frozen=True)

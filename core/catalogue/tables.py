@@ -17,7 +17,7 @@ WORKBOOKS = frozenset({".xlsx", ".xlsm"})
 OTHER_SPREADSHEETS = frozenset({".xls", ".xlsb", ".ods", ".numbers"})
 SUFFIXES = frozenset({".csv", ".tsv", ".txt"}) | WORKBOOKS | OTHER_SPREADSHEETS
 HEADER_SEARCH_ROWS = 30
-INVISIBLE = "\ufeff\u200b\x1a"
+INVISIBLE = "\ufeff\u200b\x1a\x00"
 
 ImpliedHeader = Callable[[Sequence[str]], Sequence[str]]
 """Given a row's cells: the columns of the headerless format that it is in, or none."""
@@ -74,7 +74,7 @@ def read_table(path: Path, known: Collection[str], implied: ImpliedHeader = lamb
         (_likeness(header, known), key, header)
         for key, lines in starts.items()
         for line in lines
-        for header in (line, Line(line.number - 1, list(implied(line.cells))))
+        for header in (line, Line(0, list(implied(line.cells))))
         if any(map(_tidy, header.cells))
     ]
     if not candidates:
@@ -83,7 +83,9 @@ def read_table(path: Path, known: Collection[str], implied: ImpliedHeader = lamb
     if header.fault:
         raise RackmatchError(f"{path.name}, row {header.number}: {header.fault}")
     names = _trimmed([_tidy(cell) for cell in header.cells])
+    limits.check(len(names), limits.TABLE_COLUMNS, path.name, "columns")
     body = _body(chain(starts[key], readings[key]), header, path.name)
+    limits.check(len(body) * len(names), limits.TABLE_CELLS, path.name, "cells")
     if path.suffix.lower() in WORKBOOKS:
         _check_one_sheet(starts, names, path.name)
     else:

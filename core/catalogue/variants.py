@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from core.catalogue import formats
 from core.catalogue.entries import Entry, PhotoRef
-from core.catalogue.records import Skipped
+from core.catalogue.records import Skipped, whole_number
 from core.catalogue.tables import plain
 
 
@@ -127,11 +127,11 @@ def _merged(key: str, values: Sequence[str]) -> str:
 
 
 def _total_stock(values: Sequence[str]) -> str:
-    counts = [max(int(value), 0) for value in values if re.fullmatch(r"-?\d{1,9}", value)]
+    counts = [max(count, 0) for count in map(whole_number, values) if count is not None]
     available = [value for value in values if plain(value) in ("instock", "yes", "true")]
-    if len(counts) == len(values) or (any(counts) and not available):
+    if len(counts) == len(values):
         return str(sum(counts))
-    return (available or values)[0]
+    return available[0] if available else " / ".join(dict.fromkeys(values))
 
 
 def _amount(price: str) -> float:

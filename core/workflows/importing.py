@@ -45,11 +45,12 @@ class ImportReport:
 
     @property
     def summary(self) -> str:
-        queries = f", {self.queries:,} queries" * bool(self.queries)
+        queries = f", {_counted(self.queries, 'query', 'queries')}" * bool(self.queries)
         archived = f" Archived {len(self.archived):,}." * bool(self.archived)
-        skipped = f" Skipped {len(self.skipped):,} rows or photos." * bool(self.skipped)
-        counts = f"{self.products:,} products, {self.photos:,} photos{queries}"
-        return f"Imported {counts}.{archived}{skipped}"
+        skipped = f" Skipped {len(self.skipped):,}." * bool(self.skipped)
+        products = _counted(self.products, "product", "products")
+        photos = _counted(self.photos, "photo", "photos")
+        return f"Imported {products}, {photos}{queries}.{archived}{skipped}"
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -122,6 +123,10 @@ def import_contents(
         archived=tuple(product.id for product in missing),
         skipped=skipped + unsaved,
     )
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
 
 
 def _opened(path: Path, images: Path | None, scratch: Path, progress: Progress) -> Source:

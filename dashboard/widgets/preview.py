@@ -11,7 +11,7 @@ from dashboard.widgets.messages import literal
 
 PREVIEW_ROWS = 6
 ID_RULES = {
-    None: "Work it out",
+    None: "Chosen from the layout",
     "stem": "The photo's file name",
     "folder": "The photo's folder",
     "prefix": "The file name up to its last - or _",
@@ -86,4 +86,4 @@ def _products(contents: Contents) -> None:
         st.caption(literal(f'The query set "{name}": {len(queries):,} photos'))
     if faults := contents.faults:
         first = f"{faults[0].source}: {faults[0].reason}"
-        st.warning(literal(f"{len(faults):,} rows or photos will be skipped. The first: {first}"))
+        st.warning(literal(f"Rows or photos to skip: {len(faults):,}. The first: {first}"))
