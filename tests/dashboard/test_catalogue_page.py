@@ -1,0 +1,68 @@
+import shutil
+import zipfile
+
+from playwright.sync_api import expect
+
+from core import Catalogue
+from core.catalogue import places
+
+TABLE = """\
+Nr;Bezeichnung;Bild;Price;Stock;Link
+007;<b>Kleid</b> *neu*;D001.jpg;19,90 €;3;https://shop.example/007
+008;Hemd;D002.jpg;9,90 €;0;javascript:alert(1)
+009;Rock;gone.jpg;;;
+"""
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    page.keyboard.press("Escape")
+
+
+def test_upload_map_export_and_remove(serve, visit, shop, shared_catalogue, tmp_path):
+    (table := tmp_path / "lager.csv").write_text(TABLE, encoding="utf-8")
+    page = visit(serve() + "/catalogue")
+    photos = [shop / f"catalogue/{name}.jpg" for name in ("D001", "D002")]
+    page.locator("input[type=file]").set_input_files([table, *photos])
+    expect(page.get_by_text("Choose the column that holds each product's id")).to_be_visible()
+    choose(page, "Id column", "Nr")
+    expect(page.get_by_text("3 new")).to_be_visible()
+    choose(page, "Name column", "Bezeichnung")
+    choose(page, "Photo column", "Bild")
+    expect(page.get_by_text("to skip: 1. The first: lager.csv, row 4")).to_be_visible()
+    page.get_by_role("button", name="Import", exact=True).click()
+
+    expect(page.get_by_text("Imported 2 products, 2 photos. Skipped 1")).to_be_visible()
+    cards = page.locator(".card")
+    expect(cards.first).to_contain_text("<b>Kleid</b> *neu*")
+    expect(cards.first).to_contain_text("19,90 € · 3 in stock")
+    expect(cards.locator("a")).to_have_attribute("href", "https://shop.example/007")
+
+    page.get_by_text("Export", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Everything, as a zip").click()
+    assert len(zipfile.ZipFile(download.value.path()).namelist()) == 3
+
+    page.get_by_role("button", name="Details").first.click()
+    page.get_by_role("button", name="Remove…").click()
+    page.get_by_role("button", name="Delete the product").click()
+    expect(cards).to_have_count(1)
+    assert list(Catalogue(places.folder_for("My shop")).products.positions) == ["008"]
+
+
+def test_an_ambiguous_folder_is_settled_and_synced(serve, visit, shop, catalogue, tmp_path):
+    for kind, name in [("tops", "D001"), ("tops", "D002"), ("dresses", "D003")]:
+        (tmp_path / "range" / kind).mkdir(parents=True, exist_ok=True)
+        shutil.copy(shop / f"catalogue/{name}.jpg", tmp_path / "range" / kind)
+    page = visit(serve(catalogue) + "/catalogue")
+    page.get_by_text("Import products").click()
+    page.get_by_text("A folder", exact=True).click()
+    page.locator("input[webkitdirectory]").set_input_files(tmp_path / "range")
+    expect(page.get_by_text("The photo's folder: 2 products (dresses, tops)")).to_be_visible()
+    choose(page, "A product's id is", "The photo's file name")
+    expect(page.get_by_text("0 new, 3 already in the catalogue")).to_be_visible()
+    page.get_by_text("Sync: archive").click()
+    page.get_by_role("button", name="Import, and archive 3").click()
+    expect(page.get_by_text("Archived 3.")).to_be_visible()
+    assert list(catalogue.archived.positions) == ["D004", "D005", "D006"]
