@@ -1,4 +1,4 @@
-"""Memory over 2,000 searches, and the cost of a 48-megapixel photo: python -m benchmarks.endurance"""
+"""Memory over 2,000 searches, and a 48-megapixel photo's time: python -m benchmarks.endurance"""
 
 import io
 import statistics

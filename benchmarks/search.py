@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks.harness import empty_cache, timed
 from benchmarks.peer import PlainRecipe
 from core import Catalogue, evaluate, import_products, search
-from core.catalogue.query_tables import read_query_table
 from core.features.appearance import PRODUCT
 from core.retrieval.index import Index
+from core.sources.query_tables import read_query_table
 
 TURN = 25
 THREADS_SETTLE_SECONDS = 0.3
@@ -48,9 +48,7 @@ def compare(source: Path, scratch: Path) -> None:
         for name, run in searches.items():
             time.sleep(THREADS_SETTLE_SECONDS)
             runs[name] += [timed(run, row) for row in rows[start : start + TURN]]
-    print(
-        f"\n{source}\n\n| | Top-1 | Top-10 | Query, median | Indexing a photo |\n|---|---|---|---|---|"
-    )
+    print(f"\n{source}: top-1, top-10, median query, indexing a photo")
     for (name, done), indexing in zip(runs.items(), (peer_indexing, our_indexing), strict=True):
         ranked, seconds = zip(*done, strict=True)
         report(

@@ -1,1 +1,1 @@
-"""The catalogue store, and readers of the files that shops bring."""
+"""The catalogue store."""

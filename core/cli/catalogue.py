@@ -9,7 +9,7 @@ import click
 from core.cli import console
 
 if TYPE_CHECKING:
-    from core.catalogue.changes import Plan
+    from core.sources.changes import Plan
 
 
 @click.command("import")

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from core.catalogue.listing import Listing
-from core.catalogue.query_tables import read_query_table
 from core.catalogue.records import LabelledQuery, Skipped
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
 from core.features.extraction import Region
 from core.photos.photo import read_photo
 from core.retrieval.method import Method
+from core.sources.query_tables import read_query_table
 
 HELD_OUT = "Held-out catalogue photos"
 

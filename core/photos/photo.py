@@ -32,6 +32,7 @@ SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".gif"}
     | {".tif", ".tiff", ".bmp"}
 )
+WORKING_SIDE = 2048
 QUARTER_TURNS = (5, 6, 7, 8)
 HARMLESS_SEGMENTS = (b"JFIF", b"ICC_PROFILE", b"Adobe")
 END_OF_JPEG = b"\xff\xd9"
@@ -48,6 +49,7 @@ class Photo:
             width, height = image.size
             if width * height > MAX_PIXELS:
                 raise self._too_many_pixels()
+            self._is_jpeg = image.format in ("JPEG", "MPO")
             # Pillow's TIFF reader already gives the upright size.
             turned = image.format != "TIFF" and _orientation(image) in QUARTER_TURNS
         if min(width, height) < MIN_SIDE:
@@ -70,16 +72,14 @@ class Photo:
         box = self.region(box)
         size = size or (box.width, box.height)
         scale = max(size[0] / box.width, size[1] / box.height)
-        with self._opened() as image:
-            # JPEG decodes at 1/2, 1/4 or 1/8 of its size for much less work.
-            image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
-            ImageOps.exif_transpose(image, in_place=True)
-            x, y = image.width / self.size[0], image.height / self.size[1]
-            right, bottom = min(box.right * x, image.width), min(box.bottom * y, image.height)
-            resized = _resizable(image).resize(
-                size, Image.Resampling.BILINEAR, (box.left * x, box.top * y, right, bottom), 3.0
-            )
-            return np.asarray(_srgb_on_white(resized, image.info.get("icc_profile")))
+        use_copy = not self._is_jpeg and scale <= 1 / self._reduction
+        image = self._working_copy if use_copy else self._upright(scale)
+        x, y = image.width / self.size[0], image.height / self.size[1]
+        right, bottom = min(box.right * x, image.width), min(box.bottom * y, image.height)
+        resized = image.resize(
+            size, Image.Resampling.BILINEAR, (box.left * x, box.top * y, right, bottom), 3.0
+        )
+        return np.asarray(_srgb_on_white(resized, image.info.get("icc_profile")))
 
     def fitted(self, longest: int, box: Box | None = None) -> Pixels:
         """The region in its own proportions, shrunk to at most `longest` pixels a side."""
@@ -102,6 +102,23 @@ class Photo:
             self.check()
             return self
         return Photo(to_jpeg(self.pixels(), quality=95), self.name)
+
+    @property
+    def _reduction(self) -> int:
+        return math.ceil(max(self.size) / WORKING_SIDE)
+
+    @cached_property
+    def _working_copy(self) -> Image.Image:
+        """Only JPEG can be decoded small, so other formats are decoded once and kept reduced."""
+        return self._upright(1).reduce(self._reduction)
+
+    def _upright(self, scale: float) -> Image.Image:
+        """At no less than that share of the full size."""
+        with self._opened() as image:
+            # JPEG decodes at 1/2, 1/4 or 1/8 of its size for much less work.
+            image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
+            ImageOps.exif_transpose(image, in_place=True)
+            return _resizable(image)
 
     @contextmanager
     def _opened(self) -> Iterator[Image.Image]:
@@ -166,7 +183,9 @@ def _check_bytes(count: int, name: str) -> None:
 
 def _is_bare_jpeg(image: Image.Image) -> bool:
     segments = getattr(image, "applist", ())
-    return image.format == "JPEG" and all(body.startswith(HARMLESS_SEGMENTS) for _, body in segments)
+    return image.format == "JPEG" and all(
+        body.startswith(HARMLESS_SEGMENTS) for _, body in segments
+    )
 
 
 def _orientation(image: Image.Image) -> int:

@@ -4,11 +4,11 @@ import io
 import os
 from pathlib import Path
 
-from core.catalogue.exports import write_export
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
 from core.files import replacing
 from core.jobs import Progress, silent
+from core.sources.exports import write_export
 from core.spreadsheets import to_csv
 
 

@@ -7,21 +7,22 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from core.catalogue import addresses, archives, changes, places
-from core.catalogue.changes import Accepted, Plan
-from core.catalogue.columns import ColumnMap
-from core.catalogue.destinations import Chosen, Destination, NamedAfter
-from core.catalogue.entries import Contents, QueryRow
+from core.catalogue import places
 from core.catalogue.records import Product, Skipped
-from core.catalogue.scratch import Scratch
-from core.catalogue.sources import Source, unwrapped
-from core.catalogue.staging import Staged, stage
 from core.catalogue.store import Catalogue, Change
 from core.errors import RackmatchError
 from core.features.appearance import PRODUCT
 from core.features.extraction import Region
 from core.jobs import Progress, silent, tracked
 from core.retrieval.index import Index
+from core.sources import addresses, archives, changes
+from core.sources.changes import Accepted, Plan
+from core.sources.columns import ColumnMap
+from core.sources.destinations import Chosen, Destination, NamedAfter
+from core.sources.entries import Contents, QueryRow
+from core.sources.scratch import Scratch
+from core.sources.source import Source, unwrapped
+from core.sources.staging import Staged, stage
 
 PathLike = str | os.PathLike[str]
 Sync = bool | Callable[[Plan], bool]

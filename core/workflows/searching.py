@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from core.catalogue.listing import Listing, Where
-from core.catalogue.query_tables import read_queries
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
 from core.features.extraction import Region
@@ -18,6 +17,7 @@ from core.retrieval.fitted import fitted
 from core.retrieval.method import Method
 from core.retrieval.registry import DEFAULT_METHOD, make_method
 from core.retrieval.results import Hit, Results
+from core.sources.query_tables import read_queries
 from core.threads import single_blas_thread
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from core.catalogue import addresses, archives, places
-from core.catalogue.columns import ColumnMap, Columns
-from core.catalogue.destinations import Destination
-from core.catalogue.entries import Contents
-from core.catalogue.scratch import Scratch
-from core.catalogue.sources import Source, unwrapped
+from core.catalogue import places
 from core.jobs import Progress, silent
+from core.sources import addresses, archives
+from core.sources.columns import ColumnMap, Columns
+from core.sources.destinations import Destination
+from core.sources.entries import Contents
+from core.sources.scratch import Scratch
+from core.sources.source import Source, unwrapped
 from core.workflows.importing import ImportReport, Sync, import_contents
 
 

@@ -7,9 +7,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core import jobs
-from core.catalogue import changes
-from core.catalogue.destinations import Chosen, Destination, New
 from core.catalogue.store import Catalogue
+from core.sources import changes
+from core.sources.destinations import Chosen, Destination, New
 from core.spreadsheets import to_csv
 from core.workflows.importing import Sync
 from core.workflows.uploads import Upload

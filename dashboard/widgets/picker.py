@@ -41,7 +41,12 @@ def upload_picker(*, camera: bool = False, key: str = "query") -> Picked | None:
     else:
         # No list of types: a photo is known by its content, whatever its extension.
         file = st.file_uploader(label, key=key, max_upload_size=photos.MAX_BYTES // 10**6)
-    return Picked(Photo(file.getvalue(), file.name)) if file else None
+    # Kept between reruns, so that a large photo is decoded once. It goes when the file does.
+    file_id, picked = st.session_state.get(f"{key}-picked", (None, None))
+    if file is None or file.file_id != file_id:
+        picked = Picked(Photo(file.getvalue(), file.name)) if file else None
+        st.session_state[f"{key}-picked"] = (file and file.file_id, picked)
+    return picked
 
 
 def sample_picker(catalogue: Catalogue) -> Picked:

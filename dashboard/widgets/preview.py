@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from core.catalogue import formats
-from core.catalogue.columns import ColumnMap, Columns
-from core.catalogue.entries import Contents
-from core.catalogue.folders import AmbiguousFolderError
+from core.sources import formats
+from core.sources.columns import ColumnMap, Columns
+from core.sources.entries import Contents
+from core.sources.folders import AmbiguousFolderError
 from core.workflows.uploads import Upload
 from dashboard.widgets.messages import literal
 

@@ -25,7 +25,7 @@ def chromium():
 
 @contextmanager
 def running_app(catalogue=None, **variables):
-    """Starts the app as the README does, with these environment variables. Gives URL and process."""
+    """Starts the app as the README does, with these variables. Gives its URL and process."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     if catalogue is not None:

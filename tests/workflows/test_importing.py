@@ -9,8 +9,8 @@ import pytest
 
 from core import Box, Catalogue, RackmatchError, export_catalogue, import_products
 from core.catalogue import places
-from core.catalogue.destinations import New
 from core.photos.photo import to_jpeg
+from core.sources.destinations import New
 from core.workflows.uploads import Upload
 
 
@@ -171,7 +171,7 @@ def test_an_uploads_names_stay_inside_its_folder():
 def test_memory_holds_a_few_large_photos_at_a_time(tmp_path, monkeypatch):
     monkeypatch.setattr("core.workflows.importing._extract", lambda *args: None)
     monkeypatch.setattr("core.retrieval.index.Index.update", lambda *args: None)
-    monkeypatch.setattr("core.catalogue.staging.MAX_BYTES", 2 * 10**6)
+    monkeypatch.setattr("core.sources.staging.MAX_BYTES", 2 * 10**6)
     (source := tmp_path / "large").mkdir()
     for number in range(50):
         noise = np.random.default_rng(number).integers(0, 256, (700, 700, 3), np.uint8)

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from core.catalogue import formats
-from core.catalogue.entries import Contents, Entry
 from core.catalogue.listing import Listing
 from core.catalogue.records import Product, Skipped
-from core.catalogue.staging import Staged, StagedPhoto
 from core.catalogue.store import Catalogue, Change
-from core.catalogue.tables import plain
+from core.sources import formats
+from core.sources.entries import Contents, Entry
+from core.sources.staging import Staged, StagedPhoto
+from core.sources.tables import plain
 
 # Two or three ids with one photo are duplicate listings. More are a size chart or a placeholder.
 MOST_STYLES_A_PHOTO = 3

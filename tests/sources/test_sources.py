@@ -3,9 +3,9 @@ import zipfile
 import pytest
 
 from core import Catalogue, RackmatchError
-from core.catalogue import archives, limits
-from core.catalogue.scratch import Scratch
-from core.catalogue.sources import Source
+from core.sources import archives, limits
+from core.sources.scratch import Scratch
+from core.sources.source import Source
 
 QUERIES = "photo,product\nqueries/q.jpg,A\n"
 

@@ -9,11 +9,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from core import RackmatchError, import_products
-from core.catalogue import downloads
-from core.catalogue.addresses import anywhere, is_public
-from core.catalogue.destinations import New
-from core.catalogue.downloads import Downloader
 from core.photos import photo
+from core.sources import downloads
+from core.sources.addresses import anywhere, is_public
+from core.sources.destinations import New
+from core.sources.downloads import Downloader
 from core.workflows.uploads import Upload
 
 

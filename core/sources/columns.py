@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.catalogue import formats, tables
-from core.catalogue.tables import Row, Table, plain
 from core.errors import RackmatchError
+from core.sources import formats, tables
+from core.sources.tables import Row, Table, plain
 
 ColumnMap = Mapping[str, str | Sequence[str]]
 """The column for a role or for a field of any name. `photo` takes several, and "" means none."""

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from core.catalogue import folders
-from core.catalogue.entries import PhotoRef
+from core.sources import folders
+from core.sources.entries import PhotoRef
 
 CLOUD_STORAGE = "https://storage.googleapis.com/"
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from core.catalogue.lines import Line
+from core.sources.lines import Line
 
 FREE_TEXT = re.compile(r"(name|title|description|notes?)$", re.IGNORECASE)
 

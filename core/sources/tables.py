@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from core.catalogue import delimited, limits
-from core.catalogue.lines import Line
-from core.catalogue.surplus import rejoined
 from core.errors import RackmatchError
+from core.sources import delimited, limits
+from core.sources.lines import Line
+from core.sources.surplus import rejoined
 from core.spreadsheets import unguarded
 
 WORKBOOKS = frozenset({".xlsx", ".xlsm"})
@@ -105,7 +105,7 @@ def _readings(path: Path) -> dict[str, Iterator[Line]]:
         )
     limits.check(path.stat().st_size, limits.TABLE_BYTES, path.name, "bytes")
     if path.suffix.lower() in WORKBOOKS:
-        from core.catalogue import workbooks
+        from core.sources import workbooks
 
         return workbooks.readings(path)
     return delimited.readings(path)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-# Each further single-byte code page makes short Western files come out wrong more often.
+# What Excel saves. With DOS and ISO code pages too, short Western files often come out wrong.
 TABLE_ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le"),
-    *("cp1252", "mac-roman", "cp932", "gb18030"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("mac-roman", "cp932", "cp949", "gb18030"),
 )
 ZIP_NAME_ENCODINGS = ("utf-8", "cp850", "cp932", "gb18030")
 

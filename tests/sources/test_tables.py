@@ -9,9 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from core import Box, RackmatchError
-from core.catalogue import limits
-from core.catalogue.query_tables import read_query_table
-from core.catalogue.tables import read_table
+from core.sources import limits
+from core.sources.query_tables import read_query_table
+from core.sources.tables import read_table
 
 KNOWN = {"id", "name", "photo"}
 SHOP = "id,name,photo\n00123,Robe d’été,a.jpg\nNA,Größe M – £12,b.jpg\n"  # noqa: RUF001

@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from core.catalogue import formats
-from core.catalogue.columns import Columns
-from core.catalogue.entries import Contents, PhotoRef
-from core.catalogue.finder import PhotoFinder
-from core.catalogue.folders import is_photo_name
 from core.catalogue.records import Skipped, whole_number
-from core.catalogue.tables import Row, plain
-from core.catalogue.variants import Variant, merge
 from core.errors import RackmatchError
+from core.sources import formats
+from core.sources.columns import Columns
+from core.sources.entries import Contents, PhotoRef
+from core.sources.finder import PhotoFinder
+from core.sources.folders import is_photo_name
+from core.sources.tables import Row, plain
+from core.sources.variants import Variant, merge
 
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
 IN_STOCK: dict[int | None, str] = {1: "in stock", 0: "out of stock"}

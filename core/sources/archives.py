@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from core.catalogue import limits
-from core.catalogue.folders import is_clutter
-from core.catalogue.text import ZIP_NAME_ENCODINGS, to_text
 from core.errors import RackmatchError
 from core.jobs import Progress, silent, tracked
+from core.sources import limits
+from core.sources.folders import is_clutter
+from core.sources.text import ZIP_NAME_ENCODINGS, to_text
 
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
 # Python's reader holds these two to the size that a file declares, and no others.

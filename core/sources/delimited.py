@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
-from core.catalogue import limits
-from core.catalogue.lines import Line
-from core.catalogue.text import TABLE_ENCODINGS, to_text
 from core.errors import RackmatchError
+from core.sources import limits
+from core.sources.lines import Line
+from core.sources.text import TABLE_ENCODINGS, to_text
 
 DELIMITERS = ",;\t|"
 MOST_CELLS_A_LINE = 100_000

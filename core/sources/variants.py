@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from core.catalogue import formats
-from core.catalogue.entries import Entry, PhotoRef
 from core.catalogue.records import Skipped, whole_number
-from core.catalogue.tables import plain
+from core.sources import formats
+from core.sources.entries import Entry, PhotoRef
+from core.sources.tables import plain
 
 
 @dataclass(frozen=True)

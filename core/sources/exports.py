@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
-from core.catalogue import database, limits
-from core.catalogue.entries import Contents, Entry, PhotoRef, QueryRow
-from core.catalogue.finder import PhotoFinder
+from core.catalogue import database
 from core.catalogue.records import LabelledQuery, Product
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
 from core.jobs import Progress, silent, tracked
 from core.photos.box import Box
+from core.sources import limits
+from core.sources.entries import Contents, Entry, PhotoRef, QueryRow
+from core.sources.finder import PhotoFinder
 
 T = TypeVar("T")
 

@@ -11,9 +11,9 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import HTTPError, NewConnectionError
 from urllib3.util.connection import create_connection
 
-from core.catalogue.addresses import AddressRule
 from core.errors import RackmatchError
 from core.photos import photo
+from core.sources.addresses import AddressRule
 
 SILENCE_SECONDS = 15
 TOTAL_SECONDS = 120

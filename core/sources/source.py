@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from core.catalogue import exports, folders, tables
-from core.catalogue.columns import ColumnMap, Columns, assign, read_product_table
-from core.catalogue.entries import Contents, QueryRow
-from core.catalogue.finder import PhotoFinder
-from core.catalogue.product_tables import read_products
-from core.catalogue.query_tables import EDGES, read_query_table
 from core.catalogue.records import Skipped
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
+from core.sources import exports, folders, tables
+from core.sources.columns import ColumnMap, Columns, assign, read_product_table
+from core.sources.entries import Contents, QueryRow
+from core.sources.finder import PhotoFinder
+from core.sources.product_tables import read_products
+from core.sources.query_tables import EDGES, read_query_table
 
 PHOTO_FOLDERS = ("catalogue", "catalog", "images", "photos", "img", "pictures")
 

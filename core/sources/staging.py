@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from core.catalogue.addresses import AddressRule
-from core.catalogue.entries import PhotoRef
 from core.errors import RackmatchError
 from core.jobs import Progress, tracked
 from core.photos.box import Box
 from core.photos.photo import MAX_BYTES, Photo, to_jpeg
+from core.sources.addresses import AddressRule
+from core.sources.entries import PhotoRef
 
 CONNECTIONS = 8
 # Decoding a phone's photo can take most of a gigabyte, and is quick beside indexing it.
@@ -38,7 +38,7 @@ Staged = dict[PhotoRef, StagedPhoto | str]
 def stage(
     photos: Collection[PhotoRef], folder: Path, allows: AddressRule, progress: Progress
 ) -> Staged:
-    from core.catalogue.downloads import Downloader
+    from core.sources.downloads import Downloader
 
     def prepare(photo: PhotoRef) -> StagedPhoto | str:
         try:

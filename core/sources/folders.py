@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from core.catalogue.entries import Entry, PhotoRef
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
 from core.photos import photo
+from core.sources.entries import Entry, PhotoRef
 
 MOST_VIEWS = 12
 CLUTTER = ("__macosx", "thumbs.db", "desktop.ini")

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from core.catalogue import tables
-from core.catalogue.entries import PhotoRef, QueryRow
-from core.catalogue.finder import PhotoFinder
-from core.catalogue.folders import photo_files
 from core.errors import RackmatchError
+from core.sources import tables
+from core.sources.entries import PhotoRef, QueryRow
+from core.sources.finder import PhotoFinder
+from core.sources.folders import photo_files
 
 PHOTO = ("photo", "image", "query", "file", "filename", "path")
 PRODUCT = ("product", "productid", "id", "sku")

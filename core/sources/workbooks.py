@@ -12,9 +12,9 @@ from typing import Any
 
 import openpyxl
 
-from core.catalogue import archives, limits
-from core.catalogue.lines import Line
 from core.errors import RackmatchError
+from core.sources import archives, limits
+from core.sources.lines import Line
 
 EXCEL_ROWS = 2**20
 # It warns of every style and extension that it leaves out.

@@ -1,6 +1,6 @@
 import pytest
 
-from core.catalogue.sources import Source
+from core.sources.source import Source
 
 
 @pytest.fixture

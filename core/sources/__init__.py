@@ -1,0 +1,1 @@
+"""The files that shops bring: folders, zips, tables and URLs, read into catalogue changes."""
