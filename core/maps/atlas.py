@@ -22,10 +22,12 @@ from core.som.estimator import SelfOrganizingMap
 from core.som.placement import residents
 from core.vectors import unit
 
-VERSION = 1
-LEAST_SIDE, USUAL_SIDE, MOST_SIDE = 2, 20, 40
+VERSION = 3
+LEAST_SIDE, USUAL_SIDE, MOST_SIDE = 2, 20, 32
+# A start on the principal plane is already in order, so it needs few epochs.
+EPOCHS = 10
 BOARD_SIDE = 1280
-_LARGEST_CELL = 200
+_LARGEST_CELL = 400
 _training = threading.Lock()
 
 
@@ -65,7 +67,7 @@ class Atlas:
 
 def usual_side(n_products: int) -> int:
     """Leaves few cells empty, and the thumbnails large enough to make out."""
-    return min(max(round(math.sqrt(n_products * 0.8)), LEAST_SIDE), USUAL_SIDE)
+    return min(max(round(math.sqrt(n_products * 0.6)), LEAST_SIDE), USUAL_SIDE)
 
 
 def atlas_of(catalogue: Catalogue, side: int | None = None, progress: Progress = silent) -> Atlas:
@@ -93,7 +95,9 @@ def _trained(
     progress("Training the map", 0, 0)
     pooled, _ = index.vectors(products.photos)
     vectors = unit(np.add.reduceat(pooled, np.searchsorted(products.owners, range(len(products)))))
-    som = SelfOrganizingMap(side, side, radius=side / 2, training="batch", stop_radius=0.4)
+    som = SelfOrganizingMap(
+        side, side, radius=side / 2, training="batch", stop_radius=0.3, start="pca", epochs=EPOCHS
+    )
     placement = som.fit(vectors).place(vectors)
     by_cell = _residents(products, placement.cells, placement.distances)
     return {

@@ -42,9 +42,9 @@ def surface(study: Study) -> Any:
     scene = {
         "xaxis": {"title": "Column"},
         "yaxis": {"title": "Row", "autorange": "reversed"},
-        "zaxis": {"title": "Height"},
+        "zaxis": {"visible": False},
         "aspectratio": {"x": cols / longest, "y": rows / longest, "z": 0.22},
-        "camera": {"eye": {"x": 0.15, "y": -0.95, "z": 1.1}, "center": {"z": -0.15}},
+        "camera": {"eye": {"x": 0.15, "y": -1.0, "z": 1.2}, "center": {"z": -0.15}},
         "dragmode": "turntable",
     }
     return figure([land, _draped_windows(study)], scene=scene, dragmode="turntable")

@@ -12,34 +12,34 @@ from dashboard import session
 from dashboard.maps import address
 from dashboard.widgets.messages import errors_shown, literal
 
-_SETTINGS = (*DIALS, *CHOICES)
+_KEYS = {name: address.state_key(name) for name in (*DIALS, *CHOICES)}
 
 
 def restore() -> None:
     """Starts the sliders on the URL's settings, and says which of those cannot be used."""
-    if all(name in st.session_state for name in _SETTINGS):
+    if all(key in st.session_state for key in _KEYS.values()):
         return
     tuning = st.session_state.get("map-tuning", DEFAULT)
-    for name in _SETTINGS:
+    for name in _KEYS:
         try:
             if name in st.query_params:
                 tuning = tuning.changed({name: st.query_params[name][:40]}).on_dials()
         except RackmatchError as error:
             st.warning(literal(f"A setting in the link was left out: {error}"))
-    st.session_state.update(asdict(tuning))
+    _turn_to(tuning)
 
 
 def dials(catalogue: Catalogue) -> Tuning:
     """The settings now chosen, which it keeps in the URL."""
-    tuning = DEFAULT.changed({name: st.session_state[name] for name in _SETTINGS})
+    tuning = DEFAULT.changed({name: st.session_state[key] for name, key in _KEYS.items()})
     st.session_state["map-tuning"] = tuning
     address.publish(**asdict(tuning))
     _presets(PRESETS | tunings.saved(catalogue), tuning)
     for name, dial in DIALS.items():
-        st.slider(dial.label, dial.low, dial.high, step=dial.step, format="%g", key=name)
+        st.slider(dial.label, dial.low, dial.high, step=dial.step, format="%g", key=_KEYS[name])
     with st.popover("More", icon=":material/tune:", width="stretch"):
         for name, choices in CHOICES.items():
-            st.segmented_control(name.capitalize(), choices, required=True, key=name)
+            st.segmented_control(name.capitalize(), choices, required=True, key=_KEYS[name])
         if session.owner_only("save settings"):
             st.text_input(
                 "Save these settings as",
@@ -51,11 +51,15 @@ def dials(catalogue: Catalogue) -> Tuning:
     return tuning.on_dials()
 
 
+def _turn_to(tuning: Tuning) -> None:
+    st.session_state.update({key: getattr(tuning, name) for name, key in _KEYS.items()})
+
+
 def _presets(offered: dict[str, Tuning], tuning: Tuning) -> None:
     def load() -> None:
         with errors_shown():
             if chosen := offered.get(st.session_state["map-preset"]):
-                st.session_state.update(asdict(chosen.on_dials()))
+                _turn_to(chosen.on_dials())
 
     st.session_state["map-preset"] = next((n for n in offered if offered[n] == tuning), None)
     st.pills(

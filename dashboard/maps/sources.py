@@ -40,9 +40,9 @@ def query_picker(catalogue: Catalogue, *, optional: bool = False) -> Query | Non
     samples = {sample.photo[:12]: sample for sample in visible_samples(catalogue)}
     labels = {NO_QUERY: "None"} if optional else {}
     labels[UPLOAD] = "Upload a photo…"
-    labels |= {key: f"{n}. {sample.name}" for n, (key, sample) in enumerate(samples.items(), 1)}
-    address.restore("query", labels, next(iter(samples or labels)))
-    choice = st.selectbox("Query", labels, format_func=labels.__getitem__, key="query", width=200)
+    labels |= {short: f"{n}. {samples[short].name}" for n, short in enumerate(samples, 1)}
+    key = address.restore("query", labels, next(iter(samples or labels)))
+    choice = st.selectbox("Query", labels, format_func=labels.__getitem__, key=key, width=200)
     address.publish(query=choice)
     if sample := samples.get(choice):
         photo, box = catalogue.photo(sample.photo), sample.adjusted_box or sample.box
@@ -57,20 +57,20 @@ def query_picker(catalogue: Catalogue, *, optional: bool = False) -> Query | Non
 def product_picker(catalogue: Catalogue, sample: LabelledQuery | None) -> Product:
     """Follows the sample to its own product, until another is chosen."""
     products, default = catalogue.products, maps.product_for(catalogue, sample)
+    key = address.restore("product", products.positions, default.id)
     if st.session_state.setdefault("map-followed", sample) != sample:
         st.session_state["map-followed"] = sample
         if sample:
-            st.session_state["product"] = default.id
-    address.restore("product", products.positions, default.id)
+            st.session_state[key] = default.id
     words = st.text_input("Find a product", width=160) if len(products) > MOST_LISTED else ""
     listed = [product.id for product in products.find(words)[:MOST_LISTED]]
-    if st.session_state["product"] not in listed:
-        listed.insert(0, st.session_state["product"])
+    if st.session_state[key] not in listed:
+        listed.insert(0, st.session_state[key])
 
-    def label(key: str) -> str:
-        return " · ".join(dict.fromkeys([key, products[key].name]))
+    def label(product_id: str) -> str:
+        return " · ".join(dict.fromkeys([product_id, products[product_id].name]))
 
-    choice = st.selectbox("Product", listed, format_func=label, key="product", width=_WIDTH)
+    choice = st.selectbox("Product", listed, format_func=label, key=key, width=_WIDTH)
     address.publish(product=choice)
     return products[choice]
 

@@ -20,15 +20,15 @@ def workbench(catalogue: Catalogue, groups: Groups) -> None:
     """One map for each group of subjects. A slider reruns only this, so it extracts nothing."""
     with st.container(horizontal=True, gap="medium"):
         stage, controls = st.container(key="map-stage"), st.container(key="map-dials", gap="xsmall")
-    with controls:
-        tuning = dials(catalogue)
     with stage, errors_shown():
+        with controls:
+            tuning = dials(catalogue)
         with st.container(horizontal=True, horizontal_alignment="distribute"):
-            address.restore("view", VIEWS, next(iter(VIEWS)))
+            key = address.restore("view", VIEWS, next(iter(VIEWS)))
             st.segmented_control(
-                "View", VIEWS, required=True, key="view", label_visibility="collapsed"
+                "View", VIEWS, required=True, key=key, wrap=True, label_visibility="collapsed"
             )
-            view = st.session_state["view"]
+            view = st.session_state[key]
             address.publish(view=view)
             pinned: list[Study] = st.session_state.get("map-pinned", [])
             st.button(
@@ -37,8 +37,6 @@ def workbench(catalogue: Catalogue, groups: Groups) -> None:
                 help="Keep this run beside the next ones",
                 on_click=_toggle_pin,
             )
-        if not groups:
-            return
         kept = {(s.subjects, s.tuning): s for s in st.session_state.get("map-studies", [])}
         current = [kept.get((group, tuning)) or Study(group, tuning) for group in groups]
         st.session_state["map-studies"] = current
@@ -60,7 +58,8 @@ def _panels(view: str, current: list[Study], pinned: list[Study]) -> None:
                 _heading(study, ":violet-badge[Pinned] " * key.startswith("pinned"))
                 with st.container(horizontal=True):
                     draw(study, key)
-    st.caption(advice)
+    if runs:
+        st.caption(advice)
 
 
 def _heading(study: Study, badge: str) -> None:

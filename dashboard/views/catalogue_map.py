@@ -28,9 +28,9 @@ if not products:
 st.caption(f"All {len(products):,} products, with like ones near each other. Click a cell.")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fields = [NO_FIELD, *products.fields]
-    address.restore("field", fields, next(iter(products.fields), NO_FIELD))
+    key = address.restore("field", fields, next(iter(products.fields), NO_FIELD))
     field = st.selectbox(
-        "Colour by", fields, format_func=lambda f: f or "Nothing", key="field", width=180
+        "Colour by", fields, format_func=lambda f: f or "Nothing", key=key, width=180
     )
     address.publish(field=field)
     query = sources.query_picker(catalogue, optional=True)

@@ -13,10 +13,10 @@ charts.load_style()
 st.title("Garment map")
 st.caption("A self-organizing map sorts a photo's overlapping windows by what the network sees.")
 shows = [PRODUCT, QUERY, SIDE_BY_SIDE, TOGETHER] if catalogue.products else [QUERY]
-address.restore("show", shows, shows[0])
+key = address.restore("show", shows, shows[0])
 dials.restore()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    show = st.segmented_control("Show", shows, required=True, key="show")
+    show = st.segmented_control("Show", shows, required=True, key=key)
     address.publish(show=show)
     query = sources.query_picker(catalogue) if show != PRODUCT else None
     sample = query.sample if query else next(iter(sources.visible_samples(catalogue)), None)
