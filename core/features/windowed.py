@@ -99,9 +99,9 @@ class InceptionWindows(Extractor):
         return np.vstack([np.hstack(network(batch)) for batch in batches]).astype(np.float16)[order]
 
 
-def stage_features(photo: Arrays, stages: str, *, normalised: bool) -> np.ndarray:
+def stage_features(windows: np.ndarray, stages: str, *, normalised: bool) -> np.ndarray:
     """The windows' features from the named stages: raw, or each stage's roots at equal length."""
-    every = np.split(photo["windows"], np.cumsum(STAGE_WIDTHS[:-1]), axis=1)
+    every = np.split(windows, np.cumsum(STAGE_WIDTHS[:-1]), axis=1)
     chosen = [every[i].astype(np.float32) for i in STAGES[stages]]
     if not normalised:
         return np.hstack(chosen)

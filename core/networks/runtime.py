@@ -24,23 +24,38 @@ class Network(Protocol):
 class OpenVinoNetwork:
     def __init__(self, spec: NetworkSpec, progress: Progress) -> None:
         path = export.exported(spec, progress)
-        core = import_openvino().Core()
+        openvino = import_openvino()
+        core = openvino.Core()
         model = core.read_model(path)
         # Fixed shapes compile to faster code, and a CPU gains nothing from larger batches.
         model.reshape([1, spec.side, spec.side, 3])
         # On Arm the default is float16, which SigLIP's activations overflow.
         bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        options = {"INFERENCE_PRECISION_HINT": "bf16" if bf16 else "f32"}
-        self._request = core.compile_model(model, "CPU", options).create_infer_request()
+        options = {
+            "INFERENCE_PRECISION_HINT": "bf16" if bf16 else "f32",
+            "PERFORMANCE_HINT": "THROUGHPUT" if spec.takes_windows else "LATENCY",
+            # Pinned threads stall each other whenever another program wants one of the cores.
+            "ENABLE_CPU_PINNING": False,
+        }
+        compiled = core.compile_model(model, "CPU", options)
+        # Twice as many as can run at once, so that one is always waiting to start.
+        count = 2 * compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
+        self._requests = [compiled.create_infer_request() for _ in range(count)]
         self._lock = threading.Lock()
 
     def __call__(self, photos: np.ndarray) -> list[np.ndarray]:
-        rows = [self._infer(photo) for photo in photos]
-        return [np.concatenate(output) for output in zip(*rows, strict=True)]
-
-    def _infer(self, photo: np.ndarray) -> tuple[np.ndarray, ...]:
+        rows, count = [], len(self._requests)
         with self._lock:
-            return self._request.infer(photo[None]).to_tuple()
+            for interrupted in self._requests:
+                interrupted.wait()
+            for i in range(len(photos) + count):
+                request = self._requests[i % count]
+                if i >= count:
+                    request.wait()
+                    rows.append([output.data.copy() for output in request.output_tensors])
+                if i < len(photos):
+                    request.start_async(photos[i][None])
+        return [np.concatenate(output) for output in zip(*rows, strict=True)]
 
 
 class TensorFlowNetwork:

@@ -38,6 +38,11 @@ class NetworkSpec:
         return WEIGHTS[self.name]
 
     @property
+    def takes_windows(self) -> bool:
+        """Whether even one query is many inputs, which then run side by side."""
+        return self.name == "inception"
+
+    @property
     def identity(self) -> str:
         precision = "int8" if self.quantised else "float"
         return f"{self.name}-{self.side}-{precision}-{self.weights.identity}-{DEFINITIONS}"

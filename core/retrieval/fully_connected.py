@@ -20,17 +20,20 @@ class _FullyConnected(WindowMethod):
     learning_seconds_a_photo = 0.1
     paper = {  # noqa: RUF012
         **WindowMethod.paper,
+        "hidden": 1024,
         "epochs": 6,
         "learning_rate": 1e-4,
         "batch_size": 64,
         "dropout": 0.0,
     }
 
-    hidden: int = setting(1024, 1, 8192)
-    epochs: int = setting(8, 1, 1000)
+    dimensions: int = setting(512, 0, 768)
+    focus: float = setting(0.16, 0, 10)
+    hidden: int = setting(384, 1, 8192)
+    epochs: int = setting(12, 1, 1000)
     learning_rate: float = setting(1e-3, 1e-6, 1)
     batch_size: int = setting(256, 1, 4096)
-    dropout: float = setting(0.3, 0, 0.9)
+    dropout: float = setting(0.5, 0, 0.9)
 
     def _learn_windows(self, windows: CatalogueWindows, progress: Progress) -> Arrays:
         # A small catalogue has few batches an epoch, and would stop before it has learned.

@@ -1,15 +1,17 @@
 """Half-whitened PCA, which shortens local features and plays down what all garments share."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
 
+from core.cache import Arrays
 from core.vectors import unit
 
 DIMENSIONS = 128
 # Keeps the scaling finite for a catalogue with fewer patches than dimensions.
 SHRINKAGE = 0.05
+MOST_ROWS = 8000
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,13 @@ class Projection:
     def __call__(self, patches: np.ndarray) -> np.ndarray:
         """Maps (n, dim) features to (n, dimensions) unit vectors."""
         return unit((patches - self.mean) @ self.matrix)
+
+
+def learn_projection(features: np.ndarray, dimensions: int) -> Arrays:
+    """The arrays that `projected` looks for in a model. With 0 dimensions there are none."""
+    sample = np.random.default_rng(0).permutation(len(features))[:MOST_ROWS]
+    return asdict(Projection.fit(features[sample], dimensions)) if dimensions else {}
+
+
+def projected(model: Arrays, features: np.ndarray) -> np.ndarray:
+    return Projection(model["mean"], model["matrix"])(features) if "matrix" in model else features

@@ -10,6 +10,7 @@ from core.features.windowed import STAGES, InceptionWindows, stage_features
 from core.jobs import Progress
 from core.retrieval.learned import LearnedMethod
 from core.retrieval.method import Allowed, Scoring
+from core.retrieval.projection import learn_projection, projected
 from core.retrieval.settings import setting
 from core.vectors import max_by_owner, unit
 
@@ -20,11 +21,11 @@ class TakeAll(LearnedMethod):
     title = "TakeAll"
     summary = "The cosine between InceptionV3 features of whole photos. Ignores the box."
     uses_box = False
-    paper = {"stages": "last", "normalised": False}  # noqa: RUF012
+    paper = {"stages": "last", "dimensions": 0}  # noqa: RUF012
 
     side: int = setting(299, 75, 512)
     stages: str = setting("all", *STAGES)
-    normalised: bool = setting(True)
+    dimensions: int = setting(128, 0, 768)
     quantised: bool = setting(True)
 
     @property
@@ -32,11 +33,13 @@ class TakeAll(LearnedMethod):
         return InceptionWindows(shares=(), side=self.side, quantised=self.quantised)
 
     def _learn(self, photos: list[Arrays], progress: Progress) -> Arrays:
-        return {"vectors": np.array([self._vector(photo) for photo in photos])}
+        features = np.concatenate([self._features(photo) for photo in photos])
+        model = learn_projection(features, self.dimensions)
+        return model | {"vectors": unit(projected(model, features))}
 
     def score(self, query: Arrays, allowed: Allowed) -> Scoring:
-        cosines = self.model_["vectors"] @ self._vector(query)
+        cosines = self.model_["vectors"] @ unit(projected(self.model_, self._features(query))[0])
         return Scoring(max_by_owner(cosines, self.products_.owners))
 
-    def _vector(self, photo: Arrays) -> np.ndarray:
-        return unit(stage_features(photo, self.stages, normalised=self.normalised)[0])
+    def _features(self, photo: Arrays) -> np.ndarray:
+        return stage_features(photo["windows"], self.stages, normalised=bool(self.dimensions))

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,10 +14,9 @@ from core.features.windowed import STAGES, InceptionWindows, stage_features
 from core.jobs import Progress
 from core.retrieval.learned import LearnedMethod
 from core.retrieval.method import Allowed, Scoring
-from core.retrieval.projection import Projection
+from core.retrieval.projection import learn_projection, projected
 from core.retrieval.settings import setting
 
-PROJECTION_SAMPLE = 8000
 LEAST_WEIGHT = 0.15
 
 
@@ -67,26 +66,21 @@ class WindowMethod(LearnedMethod):
     def score(self, query: Arrays, allowed: Allowed) -> Scoring:
         weights = _centre_weights(query["boxes"], self.focus)
         heard = weights >= LEAST_WEIGHT
-        features = self._features(query)[heard]
-        if self.dimensions:
-            features = Projection(self.model_["mean"], self.model_["matrix"])(features)
+        features = projected(self.model_, self._features(query, heard))
         scoring = self._score_windows(features, weights[heard] / weights[heard].sum(), allowed)
         return Scoring(scoring.scores, scoring.evidence | {"boxes": query["boxes"][heard]})
 
     def _learn(self, photos: list[Arrays], progress: Progress) -> Arrays:
         features = np.concatenate([self._features(photo) for photo in photos])
         owners = np.repeat(self.products_.owners, [len(photo["boxes"]) for photo in photos])
-        if not self.dimensions:
-            return self._learn_windows(CatalogueWindows(features, owners), progress)
-        sample = np.random.default_rng(0).permutation(len(features))[:PROJECTION_SAMPLE]
-        project = Projection.fit(features[sample], self.dimensions)
-        windows = CatalogueWindows(project(features), owners)
-        return asdict(project) | self._learn_windows(windows, progress)
+        model = learn_projection(features, self.dimensions)
+        windows = CatalogueWindows(projected(model, features), owners)
+        return model | self._learn_windows(windows, progress)
 
-    def _features(self, photo: Arrays) -> np.ndarray:
+    def _features(self, photo: Arrays, rows: np.ndarray | slice = np.s_[:]) -> np.ndarray:
         if self.network == "siglip":
-            return photo["patches"].astype(np.float32)
-        return stage_features(photo, self.stages, normalised=bool(self.dimensions))
+            return photo["patches"][rows].astype(np.float32)
+        return stage_features(photo["windows"][rows], self.stages, normalised=bool(self.dimensions))
 
     @abstractmethod
     def _learn_windows(self, windows: CatalogueWindows, progress: Progress) -> Arrays: ...
