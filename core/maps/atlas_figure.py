@@ -10,7 +10,7 @@ from core.maps.plotting import clickable, outline, plain
 
 OTHER = "Other or none"
 QUERY, ITS_PRODUCT, CHOSEN = "Query", "Its product", "Chosen"
-_MARKS = {CHOSEN: "#111111", ITS_PRODUCT: "#0b7a2f", QUERY: "#e8005a"}
+_MARKS = {CHOSEN: "#b0003a", ITS_PRODUCT: "#0b5d27", QUERY: "#111111"}
 _LONGEST_LABEL = 32
 
 
@@ -63,7 +63,7 @@ def _flag(board: Board, name: str, cell: int, colour: str) -> dict[str, Any]:
     row, col = divmod(cell, board.shape[1])
     edge, anchor = (-0.5, "top") if name == QUERY else (0.5, "bottom")
     place = {"x": col, "y": row + edge, "yanchor": anchor, "showarrow": False}
-    return {"text": name, "bgcolor": colour, "font": {"color": "white", "size": 11}, **place}
+    return {"text": name, "bgcolor": colour, "font": {"color": "white", "size": 12}, **place}
 
 
 def _label(text: str) -> str:

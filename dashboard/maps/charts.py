@@ -10,9 +10,17 @@ import streamlit as st
 
 from core.maps.plotting import CONFIG, picture_url
 
+# Plotly selects the point under the mouse, and a touch has none. Kept from the touch, it gets the
+# mouse events that browsers make of a tap.
+TAP_SCRIPT = """<script>
+window.keepTouchFromPlotly ??= e => e.target.matches(".nsewdrag") && e.stopPropagation();
+document.addEventListener("touchstart", window.keepTouchFromPlotly, true);
+</script>"""
 
-def load_style() -> None:
+
+def set_up_page() -> None:
     st.html(Path(__file__).with_name("style.css"))
+    st.html(TAP_SCRIPT, unsafe_allow_javascript=True)
 
 
 def square_chart(figure: Any, key: str, on_cell: Callable[[int, int], None] | None = None) -> None:

@@ -18,7 +18,7 @@ NO_FIELD = ""
 
 catalogue = session.catalogue()
 products = catalogue.products
-charts.load_style()
+charts.set_up_page()
 st.title("Catalogue map")
 if not products:
     st.info("This catalogue has no products yet.")

@@ -9,7 +9,7 @@ from dashboard.maps.workbench import Groups, workbench
 PRODUCT, QUERY, SIDE_BY_SIDE, TOGETHER = "Product", "Query", "Side by side", "On one map"
 
 catalogue = session.catalogue()
-charts.load_style()
+charts.set_up_page()
 st.title("Garment map")
 st.caption("A self-organizing map sorts a photo's overlapping windows by what the network sees.")
 shows = [PRODUCT, QUERY, SIDE_BY_SIDE, TOGETHER] if catalogue.products else [QUERY]
