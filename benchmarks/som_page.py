@@ -1,0 +1,166 @@
+"""Times the map pages, and prints Markdown tables.
+
+    python benchmarks/som_page.py [--moves N] [--products N] [--port PORT]
+
+The first table runs the app on the demo shop in Chromium. A time starts when the mouse lets go of
+the seed slider, and ends on the first frame after the new run's errors and pictures are drawn.
+
+The second simulates a large catalogue: the demo's photos under new names, and their vectors with
+noise added, written straight into an index. It times all that the catalogue map's page computes.
+"""
+
+import argparse
+import os
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from urllib.parse import urlencode
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+
+from core import Catalogue, cache, demo_catalogue
+from core.catalogue.database import transaction
+from core.catalogue.store import Change
+from core.maps.atlas import MOST_SIDE, atlas_of, usual_side
+from core.maps.atlas_figure import atlas_figure
+from core.maps.tuning import PRESETS
+from core.photos.photo import Photo
+from core.retrieval.index import Index
+from core.vectors import unit
+from core.workflows.maps import prepare_maps
+
+ROOT = Path(__file__).resolve().parents[1]
+VIEWS = ("Mosaic", "U-matrix", "Parts")
+MAP_IMAGE = ".js-plotly-plot image"
+SEED_THUMB = ".st-key-linked-seed div:has(> [data-testid=stSliderThumbValue])"
+NOISE = 0.01
+WATCH = """selector => {
+    const picture = () => document.querySelector(selector)?.href.baseVal;
+    const busy = () => document.querySelector('[data-test-script-state="running"]');
+    const before = picture();
+    window.seconds = null;
+    addEventListener("pointerup", ({timeStamp}) => {
+        const look = () => requestAnimationFrame(picture() && picture() !== before && !busy()
+            ? () => window.seconds = (performance.now() - timeStamp) / 1000 : look);
+        look();
+    }, {once: true, capture: true});
+}"""
+
+
+@contextmanager
+def served(catalogue: Catalogue, port: int) -> Iterator[str]:
+    options = ["dashboard/app.py", f"--server.port={port}", "--server.headless=true"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "streamlit", "run", *options],
+        cwd=ROOT,
+        env=os.environ | {"RACKMATCH_CATALOGUE": str(catalogue.folder)},
+        stdout=subprocess.DEVNULL,
+    ) as server:
+        try:
+            while server.poll() is None:
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.05)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def seconds_to_redraw(page: Page) -> float:
+    """Drags the seed slider a little to the right."""
+    page.wait_for_timeout(500)
+    thumb = page.locator(SEED_THUMB).bounding_box()
+    assert thumb is not None
+    x, y = thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 8, y)
+    page.evaluate(WATCH, MAP_IMAGE)
+    page.mouse.up()
+    return page.wait_for_function("window.seconds", polling=100).json_value()
+
+
+def time_sliders(catalogue: Catalogue, moves: int, port: int) -> None:
+    print("| Map | View | Median, s | Slowest, s |\n|---|---|---|---|")
+    with served(catalogue, port) as url, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"),
+            args=["--disable-background-networking", "--disable-component-update"],
+        )
+        page = browser.new_page(viewport={"width": 1400, "height": 1000})
+        for tuning in PRESETS.values():
+            for view in VIEWS:
+                page.goto(f"{url}/som?{urlencode(asdict(tuning) | {'view': view})}")
+                page.wait_for_selector(MAP_IMAGE, timeout=120_000)
+                times = [seconds_to_redraw(page) for _ in range(moves)]
+                figures = f"{statistics.median(times):.2f} | {max(times):.2f}"
+                print(f"| {tuning.rows}×{tuning.cols} | {view} | {figures} |", flush=True)
+
+
+def simulated(demo: Catalogue, folder: Path, n_products: int) -> Catalogue:
+    catalogue = Catalogue(shutil.copytree(demo.folder, folder))
+    index, originals, rng = Index(catalogue), catalogue.products.products, np.random.default_rng(0)
+    pooled, colour = index.vectors([product.photos[0] for product in originals])
+    files = [catalogue.photo_path(product.photos[0]) for product in originals]
+    contents = [file.read_bytes() for file in files]
+    changes, rows = [], []
+    for number in range(n_products - len(originals)):
+        like = number % len(originals)
+        photo = Photo(contents[like])
+        photo.digest = rng.bytes(32).hex()
+        catalogue.photo_path(photo.digest).parent.mkdir(exist_ok=True)
+        catalogue.photo_path(photo.digest).hardlink_to(files[like])
+        changes.append(Change(f"S{number}", [photo], fields=originals[like].fields))
+        vectors = {"pooled": unit(rng.normal(pooled[like], NOISE)), "colour": colour[like]}
+        rows.append((photo.digest, cache.pack({k: v.astype("f2") for k, v in vectors.items()})))
+    catalogue.apply(changes)
+    with transaction(index.path, write=True) as db:
+        db.executemany("INSERT INTO vectors VALUES (?, ?)", rows)
+    return catalogue
+
+
+def time_atlas(demo: Catalogue, n_products: int) -> None:
+    print("| Products | Map | First time, s | Its CPU time, s | Again, s |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        catalogue = simulated(demo, Path(scratch) / "shop", n_products)
+        os.environ["RACKMATCH_CACHE"] = str(Path(scratch) / "cache")
+        (Path(scratch) / "cache").mkdir()
+        for side in (usual_side(n_products), MOST_SIDE):
+            (first, cpu), (again, _) = (seconds_to_map(catalogue, side) for _ in range(2))
+            print(f"| {len(catalogue):,} | {side}×{side} | {first:.1f} | {cpu:.1f} | {again:.2f} |")
+
+
+def seconds_to_map(catalogue: Catalogue, side: int) -> tuple[float, float]:
+    """The wall and CPU time."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    atlas_figure(atlas_of(catalogue, side), "category").to_json()
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--moves", type=int, default=10, help="0 skips the first table")
+    parser.add_argument("--products", type=int, default=40_000, help="0 skips the second")
+    parser.add_argument("--port", type=int, default=8620)
+    options = parser.parse_args()
+    demo = demo_catalogue()
+    prepare_maps(demo)
+    if options.moves:
+        time_sliders(demo, options.moves, options.port)
+        print()
+    if options.products:
+        time_atlas(demo, options.products)
+
+
+if __name__ == "__main__":
+    main()
