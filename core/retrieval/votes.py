@@ -1,5 +1,7 @@
 """Drawing a query's windows over its photo, coloured by the product that each voted for."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -32,10 +34,14 @@ def vote_labels(results: Results) -> dict[str, str]:
 
 def draw_votes(photo: Photo, results: Results) -> bytes:
     """A JPEG. Windows overlap, so each gets a faint outline and a solid mark at its centre."""
-    pixels = photo.fitted(SIDE).copy()
-    outlined, scale = pixels.copy(), pixels.shape[1] / photo.size[0]
+    shown = photo.region(results.box and results.box.grown(0.2))
+    scale = SIDE / max(shown.width, shown.height)
+    size = (math.ceil(shown.width * scale), math.ceil(shown.height * scale))
+    pixels = photo.pixels(shown, size).copy()
+    outlined = pixels.copy()
     colours = dict(zip((hit.position for hit in results), LEADER_COLOURS.values(), strict=False))
-    boxes, choices = results.evidence["boxes"] * scale, results.evidence["choices"]
+    boxes = (results.evidence["boxes"] - (shown.left, shown.top) * 2) * scale
+    choices = results.evidence["choices"]
     voters = [
         (box.round().astype(int).reshape(2, 2), colours.get(choice, OTHER_COLOUR))
         for box, choice in zip(boxes[choices >= 0], choices[choices >= 0].tolist(), strict=True)

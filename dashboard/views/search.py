@@ -1,6 +1,7 @@
 """Find the product in a photo."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -17,7 +18,7 @@ from dashboard.widgets.canvas import WIDTH, box_canvas
 from dashboard.widgets.filters import field_filters
 from dashboard.widgets.methods import method_picker, preset_picker
 from dashboard.widgets.picker import photo_picker
-from dashboard.widgets.progress import finished
+from dashboard.widgets.progress import finished, remembered
 
 st.title("Find the garment")
 catalogue = session.stocked_catalogue()
@@ -51,9 +52,10 @@ with result_side:
         show_votes = st.toggle("Show votes", help="Which part of the photo chose which product")
     if not is_ready(make_method(name, settings)) or not picked:
         st.stop()
-    results = search(
-        catalogue, picked.photo, box, method=name, top=top, where=where, settings=settings
-    )
+    options: dict[str, Any] = {"method": name, "top": top, "where": where, "settings": settings}
+    photo = picked.photo
+    asked = (catalogue.products, photo.digest, box, options)
+    results = remembered(asked, lambda _: search(catalogue, photo, box, **options))
     if not results:
         st.info("No product passes these filters.")
         st.stop()
@@ -64,7 +66,7 @@ with result_side:
     labels = {}
     if show_votes and votes.has_votes(results):
         labels = votes.vote_labels(results)
-        st.image(votes.draw_votes(picked.photo, results), "Grey marks chose other products", WIDTH)
+        st.image(votes.draw_votes(photo, results), "Grey marks chose other products", WIDTH)
     elif show_votes:
         st.caption("This method has no windows that vote.")
     cards.grid(

@@ -10,9 +10,16 @@ from core.photos.photo import Photo
 
 # The canvas cannot shrink, and 336 pixels fit a phone.
 WIDTH, MAX_HEIGHT = 336, 520
-STROKE = {"stroke_color": "#d6336c", "stroke_width": 3, "fill_color": "rgba(0, 0, 0, 0)"}
+# The canvas sends back what it is given, too. Its colour tells that from a new drawing.
+SHOWN_COLOUR, DRAWING_COLOUR = "#d6336c", "#ff6b9d"
+STROKE_WIDTH = 3
 LEAST_DRAWN = 12
 TOOLS = {"Rectangle": "labeled_rect", "Circle": "freedraw", "Sliders": "labeled_rect"}
+HINTS = {
+    "Rectangle": "Drag a box round the garment.",
+    "Circle": "Circle the garment freehand.",
+    "Sliders": "Move the edges of the box.",
+}
 # The rectangle tool starts only if `event.button === 0`, which a touch lacks.
 TOUCH_SCRIPT = "<script>if (window.TouchEvent) TouchEvent.prototype.button = 0</script>"
 
@@ -51,20 +58,25 @@ def box_canvas(photo: Photo, box: Box | None = None, key: str = "query") -> Box 
     boxes = [sheet.box.scaled(sheet.scale, sheet.scale)] if sheet.box else []
     outlines = [{"left": b.left, "top": b.top, "width": b.width, "height": b.height} for b in boxes]
     width, height = (max(round(side * sheet.scale), 1) for side in photo.size)
-    st_canvas(
-        background_image=sheet.background,
-        width=width,
-        height=height,
-        drawing_mode=TOOLS[tool],
-        initial_drawing=boxes_to_drawing(outlines, **STROKE) | {"strokes": sheet.strokes},
-        key=sheet.key,
-        on_change=lambda: _take_drawing(sheet),
-        **STROKE,
-    )
+    shown = boxes_to_drawing(outlines, stroke_color=SHOWN_COLOUR, stroke_width=STROKE_WIDTH)
+    with st.container(key=f"canvas-{key}"):
+        st_canvas(
+            fill_color="rgba(0, 0, 0, 0)",
+            stroke_color=DRAWING_COLOUR,
+            stroke_width=STROKE_WIDTH,
+            background_image=sheet.background,
+            width=width,
+            height=height,
+            drawing_mode=TOOLS[tool],
+            initial_drawing=shown | {"strokes": sheet.strokes},
+            key=sheet.key,
+            on_change=lambda: _take_drawing(sheet),
+        )
+    st.caption(HINTS[tool])
     if tool == "Sliders":
         _sliders(sheet)
     with st.container(horizontal=True, vertical_alignment="center", width=WIDTH):
-        st.caption(f"Box {sheet.box}" if sheet.box else "The whole photo. Drag to mark a garment.")
+        st.caption(f"Box {sheet.box}" if sheet.box else "The whole photo")
         if sheet.box:
             st.button("Whole photo", on_click=sheet.take, args=(None,), type="tertiary")
     st.html(TOUCH_SCRIPT, unsafe_allow_javascript=True)
@@ -74,22 +86,22 @@ def box_canvas(photo: Photo, box: Box | None = None, key: str = "query") -> Box 
 def _take_drawing(sheet: _Sheet) -> None:
     """The newest shape becomes the box. A mere click leaves the old one."""
     drawing = st.session_state[sheet.key]["drawing"]["raw"]
-    if not drawing["objects"]:
-        return sheet.take(None)
+    if not drawing["objects"] or drawing["objects"][-1]["stroke"] == SHOWN_COLOUR:
+        return
     width, height = (side * sheet.scale for side in sheet.photo.size)
     drawn = Box.around(
         [(min(max(x, 0), width), min(max(y, 0), height)) for x, y in _points(drawing)]
     )
     least = max(LEAST_DRAWN, (MIN_SIDE + 2) * sheet.scale)
     large = min(drawn.width, drawn.height) >= least
-    return sheet.take(drawn.scaled(1 / sheet.scale, 1 / sheet.scale) if large else sheet.box)
+    sheet.take(drawn.scaled(1 / sheet.scale, 1 / sheet.scale) if large else sheet.box)
 
 
 def _points(drawing: dict[str, Any]) -> list[tuple[float, float]]:
     from streamlit_drawable_canvas import CanvasResult
 
     if path := drawing["objects"][-1].get("path"):
-        return [(step[-2], step[-1]) for step in path]
+        return [point for step in path for point in zip(step[1::2], step[2::2], strict=True)]
     box = CanvasResult(drawing, None, False).boxes[-1]
     return [(box["left"], box["top"]), (box["left"] + box["width"], box["top"] + box["height"])]
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.dashboard.launch import chromium, running_app
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 90_000
 
 
 @pytest.fixture(scope="module")

@@ -34,13 +34,13 @@ def test_a_drawn_box_lands_on_the_right_pixels_of_a_large_turned_photo(
     drag(page, (0.6, 0.3), (0.9, 0.8))
     assert shown_box(page) == pytest.approx([2880, 960, 4320, 2560], abs=45)
     expect(best(page)).to_contain_text("D004")
+    assert shown_box(page) == pytest.approx([2880, 960, 4320, 2560], abs=45)
 
     page.get_by_role("radio", name="Circle").click()
-    page.wait_for_function("document.querySelector('[data-test-script-state=notRunning]')")
-    page.wait_for_timeout(1000)
+    expect(page.get_by_text("Circle the garment")).to_be_visible()
     drag(page, (0.25, 0.3), (0.4, 0.55), (0.25, 0.8), (0.1, 0.55), (0.25, 0.3))
     expect(best(page)).to_contain_text("D002")
-    assert shown_box(page) == pytest.approx([480, 960, 1920, 2560], abs=150)
+    assert shown_box(page) == pytest.approx([480, 960, 1920, 2560], abs=45)
 
 
 def test_a_finger_draws_a_box(serve, visit, shared_catalogue, worn):
