@@ -1,6 +1,6 @@
 """Times SelfOrganizingMap against MiniSom, Somoclu and torchsom, and prints Markdown tables.
 
-    python benchmarks/som.py [--patience SECONDS]
+    python -m benchmarks.som [--patience SECONDS]
 
 Peers that are not installed are skipped. Times cover making the map and training it.
 

@@ -1,6 +1,6 @@
 """Times the map pages, and prints Markdown tables.
 
-    python benchmarks/som_page.py [--moves N] [--products N] [--port PORT]
+    python -m benchmarks.som_page [--moves N] [--products N]
 
 The first table runs the app on the demo shop in Chromium. A time starts when the mouse lets go of
 the seed slider, and ends on the first frame after the new run's errors and pictures are drawn.
@@ -12,20 +12,15 @@ noise added, written straight into an index. It times all that the catalogue map
 import argparse
 import os
 import shutil
-import socket
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
 from core import Catalogue, cache, demo_catalogue
 from core.catalogue.database import transaction
@@ -37,8 +32,8 @@ from core.photos.photo import Photo
 from core.retrieval.index import Index
 from core.vectors import unit
 from core.workflows.maps import prepare_maps
+from tests.dashboard.launch import chromium, running_app
 
-ROOT = Path(__file__).resolve().parents[1]
 VIEWS = ("Mosaic", "U-matrix", "Parts")
 MAP_IMAGE = ".js-plotly-plot image"
 SEED_THUMB = ".st-key-linked-seed div:has(> [data-testid=stSliderThumbValue])"
@@ -56,26 +51,6 @@ WATCH = """selector => {
 }"""
 
 
-@contextmanager
-def served(catalogue: Catalogue, port: int) -> Iterator[str]:
-    options = ["dashboard/app.py", f"--server.port={port}", "--server.headless=true"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "streamlit", "run", *options],
-        cwd=ROOT,
-        env=os.environ | {"RACKMATCH_CATALOGUE": str(catalogue.folder)},
-        stdout=subprocess.DEVNULL,
-    ) as server:
-        try:
-            while server.poll() is None:
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.05)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.terminate()
-
-
 def seconds_to_redraw(page: Page) -> float:
     """Drags the seed slider a little to the right."""
     page.wait_for_timeout(500)
@@ -90,13 +65,9 @@ def seconds_to_redraw(page: Page) -> float:
     return page.wait_for_function("window.seconds", polling=100).json_value()
 
 
-def time_sliders(catalogue: Catalogue, moves: int, port: int) -> None:
+def time_sliders(catalogue: Catalogue, moves: int) -> None:
     print("| Map | View | Median, s | Slowest, s |\n|---|---|---|---|")
-    with served(catalogue, port) as url, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"),
-            args=["--disable-background-networking", "--disable-component-update"],
-        )
+    with running_app(catalogue) as (url, _), chromium() as browser:
         page = browser.new_page(viewport={"width": 1400, "height": 1000})
         for tuning in PRESETS.values():
             for view in VIEWS:
@@ -151,12 +122,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--moves", type=int, default=10, help="0 skips the first table")
     parser.add_argument("--products", type=int, default=40_000, help="0 skips the second")
-    parser.add_argument("--port", type=int, default=8620)
     options = parser.parse_args()
     demo = demo_catalogue()
     prepare_maps(demo)
     if options.moves:
-        time_sliders(demo, options.moves, options.port)
+        time_sliders(demo, options.moves)
         print()
     if options.products:
         time_atlas(demo, options.products)

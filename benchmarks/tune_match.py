@@ -1,4 +1,4 @@
-"""Fits the weights of `match`'s cues on a tuning set: python benchmarks/tune_match.py SET
+"""Fits the weights of `match`'s cues on a tuning set: python -m benchmarks.tune_match SET
 
 The weights maximise the softmax likelihood of the true product within each query's shortlist.
 """

@@ -68,6 +68,7 @@ class Weights:
                 self.n += n
                 progress(stage, int(self.n) // 10**6, megabytes)
 
+        progress(f"Fetching {self.repository}", 0, 0)
         try:
             path = hub.hf_hub_download(
                 self.repository,

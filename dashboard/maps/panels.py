@@ -12,7 +12,7 @@ from core.maps.tuning import DIALS, SWEEPABLE
 from core.som.budget import MAX_SECONDS
 from dashboard import session
 from dashboard.maps import charts
-from dashboard.maps.private_jobs import computed
+from dashboard.widgets.private_jobs import computed
 
 VISITOR_SWEEP_SECONDS = 8
 MOST_WINDOWS_SHOWN = 24

@@ -13,9 +13,9 @@ from core.photos.photo import Photo
 from core.workflows import maps
 from dashboard import session
 from dashboard.maps import address
-from dashboard.maps.private_jobs import computed
 from dashboard.widgets.canvas import box_canvas
 from dashboard.widgets.picker import upload_picker
+from dashboard.widgets.private_jobs import computed
 
 UPLOAD, NO_QUERY = "upload", "none"
 MOST_LISTED = 500

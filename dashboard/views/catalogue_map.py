@@ -10,8 +10,8 @@ from core.maps.plotting import offline_page
 from core.workflows.maps import query_vector
 from dashboard import session
 from dashboard.maps import address, charts, sources
-from dashboard.maps.private_jobs import computed
 from dashboard.widgets import cards
+from dashboard.widgets.private_jobs import computed
 
 MOST_SHOWN = 12
 NO_FIELD = ""

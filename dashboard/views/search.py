@@ -1,7 +1,6 @@
 """Find the product in a photo."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -18,7 +17,8 @@ from dashboard.widgets.canvas import WIDTH, box_canvas
 from dashboard.widgets.filters import field_filters
 from dashboard.widgets.methods import method_picker, preset_picker
 from dashboard.widgets.picker import photo_picker
-from dashboard.widgets.progress import finished, remembered
+from dashboard.widgets.private_jobs import computed
+from dashboard.widgets.progress import finished
 
 st.title("Find the garment")
 catalogue = session.stocked_catalogue()
@@ -52,10 +52,13 @@ with result_side:
         show_votes = st.toggle("Show votes", help="Which part of the photo chose which product")
     if not is_ready(make_method(name, settings)) or not picked:
         st.stop()
-    options: dict[str, Any] = {"method": name, "top": top, "where": where, "settings": settings}
     photo = picked.photo
-    asked = (catalogue.products, photo.digest, box, options)
-    results = remembered(asked, lambda _: search(catalogue, photo, box, **options))
+    work = partial(
+        search, catalogue, photo, box, method=name, top=top, where=where, settings=settings
+    )
+    asked = (catalogue.products, photo.digest, box, work.keywords)
+    if (results := computed("results", asked, "The search", lambda _: work(), patience=10)) is None:
+        st.stop()
     if not results:
         st.info("No product passes these filters.")
         st.stop()

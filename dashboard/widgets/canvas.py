@@ -31,6 +31,7 @@ class _Sheet:
     key: str
     photo: Photo
     background: bytes
+    start: Box | None
     box: Box | None
     strokes: int = 0
 
@@ -49,8 +50,10 @@ def box_canvas(photo: Photo, box: Box | None = None, key: str = "query") -> Box 
     from streamlit_drawable_canvas import boxes_to_drawing, st_canvas
 
     sheet = st.session_state.get(f"{key}-sheet")
-    if sheet is None or sheet.photo.digest != photo.digest:
-        sheet = _Sheet(f"{key}-{photo.digest}", photo, photo.thumbnail(2 * MAX_HEIGHT), box)
+    if sheet is None or (sheet.photo.digest, sheet.start) != (photo.digest, box):
+        sheet = _Sheet(
+            f"{key}-{photo.digest}-{box}", photo, photo.thumbnail(2 * MAX_HEIGHT), box, box
+        )
         st.session_state[f"{key}-sheet"] = sheet
     tool = st.segmented_control(
         "Mark the garment with", TOOLS, default="Rectangle", required=True, key=f"{key}-tool"

@@ -1,15 +1,12 @@
 """Following background jobs from a page."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from core import jobs
-from core.errors import RackmatchError
 from dashboard.widgets.messages import literal
-
-T = TypeVar("T")
 
 BLINK_SECONDS = 0.25
 
@@ -35,18 +32,6 @@ def finished(key: str, title: str, work: Callable[[jobs.Progress], Any]) -> bool
     if (job := st.session_state.get(key)) and job.error:
         st.button("Try again", on_click=st.session_state.pop, args=(key,))
     return job is None
-
-
-def remembered(question: object, work: Callable[[jobs.Progress], T]) -> T:
-    """Does the work once for as long as the tab asks the same, even across interrupted reruns."""
-    last, job = st.session_state.get("remembered", (None, None))
-    if job is None or last != question or job.error:
-        job = jobs.Job("The search", work)
-        st.session_state["remembered"] = (question, job)
-    job.wait()
-    if job.error:
-        raise RackmatchError(job.error)
-    return job.result
 
 
 @st.fragment(run_every=0.3)

@@ -1,6 +1,20 @@
-"""What a person does on the canvas. Points are shares of its width and height."""
+"""What a person does on a page. Points on the canvas are shares of its width and height."""
 
 import re
+from contextlib import suppress
+
+import pytest
+from playwright.sync_api import TimeoutError as NotThereError
+
+
+def choose(page, label, option):
+    """A list closes if the page scrolls or redraws under it, so it is opened again if need be."""
+    for _ in range(10):
+        page.get_by_role("combobox", name=label).first.click()
+        with suppress(NotThereError):
+            page.get_by_role("option", name=option).first.click(timeout=3000)
+            return page.keyboard.press("Escape")
+    pytest.fail(f'"{label}" never offered "{option}".')
 
 
 def on_canvas(page, *shares):

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from core import Catalogue
 from core.catalogue import places
+from tests.dashboard.gestures import choose
 
 TABLE = """\
 Nr;Bezeichnung;Bild;Price;Stock;Link
@@ -12,12 +13,6 @@ Nr;Bezeichnung;Bild;Price;Stock;Link
 008;Hemd;D002.jpg;9,90 €;0;javascript:alert(1)
 009;Rock;gone.jpg;;;
 """
-
-
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
 
 
 def test_upload_map_export_and_remove(serve, visit, shop, shared_catalogue, tmp_path):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from core import Box, evaluate
 from core.retrieval.registry import METHODS
-from tests.dashboard.gestures import drag
+from tests.dashboard.gestures import choose, drag
 
 
 def exported(page, button):
@@ -32,8 +32,7 @@ def test_a_shop_with_no_queries_builds_a_set_on_the_page(serve, visit, catalogue
     page = visit(f"{serve(catalogue)}/compare")
     expect(page.get_by_text("Comparing needs photos")).to_be_visible()
     page.locator("input[type=file]").set_input_files(worn["D002"][0])
-    page.get_by_role("combobox", name="Product").click()
-    page.get_by_role("option", name="D002").click()
+    choose(page, "Product", "D002")
     expect(page.locator(".card")).to_contain_text("D002")
     page.get_by_role("button", name="Save this query").click()
     expect(page.get_by_text("1 queries among 6 products")).to_be_visible()
@@ -47,9 +46,7 @@ def test_a_miss_is_tagged_and_mended_by_a_new_box(serve, visit, catalogue, worn)
     page = visit(f"{serve(catalogue)}/errors")
     expect(page.get_by_text(f"{(outcome.ranks > 1).sum()} of 6").first).to_be_visible()
 
-    page.get_by_role("combobox", name="Causes").first.click()
-    page.get_by_role("option", name="The box").click()
-    page.keyboard.press("Escape")
+    choose(page, "Causes", "The box")
     page.get_by_role("button", name="Redraw the box").first.click()
     expect(page.get_by_text("Rank with this box")).to_be_visible()
     drag(page, (0.2, 0.3), (0.8, 0.8))

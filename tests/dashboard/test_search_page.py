@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.dashboard.gestures import drag, on_canvas, shown_box
+from tests.dashboard.gestures import choose, drag, on_canvas, shown_box
 from tests.photos.forms import oriented
 
 PHONE = {"viewport": {"width": 390, "height": 1400}, "has_touch": True, "is_mobile": True}
@@ -99,8 +99,7 @@ def test_a_visitor_searches_but_sees_and_changes_nothing_until_signed_in(
 def test_a_paper_method_is_fitted_on_request_and_shows_its_votes(serve, visit, catalogue):
     catalogue.remove("D005", "D006")
     page = visit(serve(catalogue))
-    page.get_by_role("combobox", name="Method").click()
-    page.get_by_role("option", name="kNNMaj").click()
+    choose(page, "Method", "kNNMaj")
     page.get_by_role("button", name="Fit kNNMaj on this catalogue").click()
     page.get_by_text("Show votes").click()
     expect(page.get_by_text("nearest catalogue window")).to_be_visible()

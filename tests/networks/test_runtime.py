@@ -22,7 +22,7 @@ def agreement(ours, name):
 @pytest.mark.parametrize("name", runtime.RUNTIMES)
 def test_siglip_agrees_with_its_publisher(name, monkeypatch):
     monkeypatch.setenv("RACKMATCH_RUNTIME", name)
-    pooled, patches = runtime.load(SIGLIP)(np.concatenate([picture(224)[:, ::-1], picture(224)]))
+    pooled, patches = runtime.load(SIGLIP)(np.concatenate([picture(224) * 0, picture(224)]))
     assert isinstance(runtime.load(SIGLIP), runtime.RUNTIMES[name])
     assert agreement(pooled[1], "siglip_pooled") > 0.998
     assert agreement(patches[1, 30], "siglip_patch_30") > 0.99
