@@ -25,13 +25,13 @@ RACKMATCH = Path(sys.executable).with_name("rackmatch")
 PATIENCE_MS = 1_800_000
 CHART = ".js-plotly-plot"
 PAGES = {
-    "Catalogue": ".card",
-    "Compare": "table",
-    "Errors": CHART,
-    "Garment map": CHART,
-    "Catalogue map": CHART,
-    "Status": "text=Cached models",
-    "Search": "text=Found in",
+    "Catalogue": ("Demo shop", ".card"),
+    "Compare": ("Compare methods", CHART),
+    "Errors": ("Study the misses", CHART),
+    "Garment map": ("Garment map", f"{CHART} image"),
+    "Catalogue map": ("Catalogue map", f"{CHART} image"),
+    "Status": ("Status", "text=Cached models"),
+    "Search": ("Find the garment", "text=Found in"),
 }
 
 
@@ -48,9 +48,10 @@ def report_memory(title: str, server: subprocess.Popen[bytes]) -> None:
 
 def open_page(page: Page, name: str) -> None:
     page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()
-    page.locator(f"{PAGES[name]} >> nth=0").and_(
-        page.locator(":not([data-stale=true] *)")
-    ).wait_for()
+    heading, content = PAGES[name]
+    page.get_by_role("heading", name=heading).wait_for()
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+    page.locator(content).first.wait_for()
 
 
 def first_run(page: Page, preset: str) -> None:

@@ -57,7 +57,7 @@ def miss_rate_bars(rates: Sequence[MissRate]) -> go.Figure:
         text=[f"{rate.misses} of {rate.queries}" for rate in shown],
         marker_color=ACCENT,
     )
-    share = {"title": "Missed", "tickformat": ".0%", "rangemode": "nonnegative"}
+    share = {"title": "Missed", "tickformat": ".1~%", "rangemode": "nonnegative"}
     return _figure([bars], {"type": "category"}, share, height=230)
 
 

@@ -9,11 +9,11 @@ from core.photos.photo import Photo, to_jpeg
 from core.retrieval.results import Results
 
 LEADER_COLOURS = {
-    "🟩": (64, 192, 87),
-    "🟦": (51, 154, 240),
-    "🟧": (255, 146, 43),
-    "🟪": (190, 75, 219),
-    "🟨": (255, 212, 59),
+    "Green": (64, 192, 87),
+    "Blue": (51, 154, 240),
+    "Orange": (255, 146, 43),
+    "Purple": (190, 75, 219),
+    "Yellow": (255, 212, 59),
 }
 OTHER_COLOUR = (150, 150, 150)
 SIDE = 720
@@ -27,8 +27,8 @@ def vote_labels(results: Results) -> dict[str, str]:
     """For each leading product: its colour in the drawing, and how many windows chose it."""
     choices = results.evidence["choices"]
     return {
-        hit.product: f"{mark} {np.sum(choices == hit.position)} of {np.sum(choices >= 0)} votes"
-        for hit, mark in zip(results, LEADER_COLOURS, strict=False)
+        hit.product: f"{colour}: {np.sum(choices == hit.position)} of {np.sum(choices >= 0)} votes"
+        for hit, colour in zip(results, LEADER_COLOURS, strict=False)
     }
 
 

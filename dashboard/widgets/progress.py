@@ -9,13 +9,15 @@ from core import jobs
 from dashboard.widgets.messages import literal
 
 BLINK_SECONDS = 0.25
+# Long enough to load a cached network, which then needs no progress bar and no rerun.
+LOADING_SECONDS = 1.5
 
 
-def follow(key: str) -> Any:
+def follow(key: str, patience: float = BLINK_SECONDS) -> Any:
     """Shows the job that this tab keeps under `key`. Returns its result, once, when it has one."""
     if (job := st.session_state.get(key)) is None:
         return None
-    if not job.wait(BLINK_SECONDS):
+    if not job.wait(patience):
         progress_bar(job)
         return None
     if job.error:
@@ -26,9 +28,9 @@ def follow(key: str) -> Any:
 
 def finished(key: str, title: str, work: Callable[[jobs.Progress], Any]) -> bool:
     """Runs the work in the background, and says whether the page can go on."""
-    if key not in st.session_state:
+    if fresh := key not in st.session_state:
         st.session_state[key] = jobs.start(key, title, work)
-    follow(key)
+    follow(key, LOADING_SECONDS if fresh else BLINK_SECONDS)
     if (job := st.session_state.get(key)) and job.error:
         st.button("Try again", on_click=st.session_state.pop, args=(key,))
     return job is None

@@ -104,4 +104,4 @@ def test_a_paper_method_is_fitted_on_request_and_shows_its_votes(serve, visit, c
     page.get_by_text("Show votes").click()
     expect(page.get_by_text("nearest catalogue window")).to_be_visible()
     expect(page.get_by_text("Grey marks chose other products")).to_be_visible()
-    expect(best(page)).to_contain_text(re.compile(r"D001.*🟩 \d+ of \d+ votes"))
+    expect(best(page)).to_contain_text(re.compile(r"D001.*Green: \d+ of \d+ votes"))
