@@ -13,6 +13,8 @@ def explain(error: BaseException) -> str | None:
         return str(error)
     if isinstance(error, OSError | sqlite3.OperationalError):
         return f"Could not read or write a file: {error}. Mend that and run it again."
+    if type(error) is sqlite3.DatabaseError:
+        return f"The catalogue is damaged ({error}). Restore it, or import into a new one."
     if isinstance(error, MemoryError):
         return "Out of memory. Close other programs, or use smaller settings."
     return None

@@ -8,7 +8,7 @@ from core import access, jobs
 from core.catalogue import places
 from core.catalogue.store import Catalogue
 from core.workflows import catalogues
-from dashboard.widgets.messages import errors_shown
+from dashboard.widgets.messages import errors_shown, literal
 from dashboard.widgets.progress import follow
 
 DEMO_JOB = "demo"
@@ -56,7 +56,8 @@ def owner_only(action: str) -> bool:
 
 def sidebar() -> bool:
     """Shows the catalogue switch and the sign-in. Returns whether there is a catalogue to use."""
-    offered = {each.folder: each for each in catalogues.available()}
+    opened, faults = catalogues.available()
+    offered = {each.folder: each for each in opened}
     if (wanted := st.session_state.pop("next_catalogue", None)) in offered:
         st.session_state["catalogue"] = wanted
     with st.sidebar:
@@ -68,6 +69,8 @@ def sidebar() -> bool:
             st.caption(f"{len(offered[folder]):,} products{synthetic}")
             if places.demo_folder() not in offered and is_owner():
                 _offer_demo()
+        for fault in faults if is_owner() else ():
+            st.warning(literal(fault))
         _sign_in()
     return bool(offered)
 

@@ -40,6 +40,9 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
         if write:
             # Spilling a large change to the file early would shut readers out until its end.
             db.execute("PRAGMA cache_spill = OFF")
+        if write:
+            # Spilling a large change to the file early would lock readers out until its commit.
+            db.execute("PRAGMA cache_spill = OFF")
         db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         yield db
 

@@ -68,8 +68,8 @@ class Listing:
         """Which products have one of the wanted values in every named field, in any case."""
         allowed = np.ones(len(self), bool)
         for name, wanted in (where or {}).items():
-            values = [wanted] if isinstance(wanted, str) else wanted
-            allowed &= np.isin(self._column(name), [value.strip().casefold() for value in values])
+            values = [wanted] if isinstance(wanted, str | int | float) else wanted
+            allowed &= np.isin(self._column(name), [str(v).strip().casefold() for v in values])
         return allowed
 
     def find(self, words: str, where: Where | None = None) -> list[Product]:

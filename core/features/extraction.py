@@ -14,6 +14,7 @@ from core.networks import runtime
 from core.networks.specs import NetworkSpec
 from core.photos.box import Box
 from core.photos.photo import Photo
+from core.threads import single_blas_thread
 
 # Raise this when an extractor changes its outputs: features and indexes are then remade.
 VERSION = 1
@@ -92,6 +93,7 @@ class Extractor(ABC):
             for batch in pending:
                 yield from batch.result()
 
+    @single_blas_thread()
     def _cached(self, regions: Sequence[Region]) -> list[Arrays]:
         found = {region: cache.load(self.key(region)) or {} for region in regions}
         if missing := [region for region, features in found.items() if not features]:

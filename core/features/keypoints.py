@@ -28,7 +28,8 @@ class OrbKeypoints(Extractor):
         features = []
         for region in regions:
             grey = cv2.cvtColor(region.read().fitted(LONGEST_SIDE, region.box), cv2.COLOR_RGB2GRAY)
-            _, found = orb.detectAndCompute(grey, None)
+            has_room = min(grey.shape) > orb.getEdgeThreshold()
+            found = orb.detectAndCompute(grey, None)[1] if has_room else None
             none = np.zeros((0, DESCRIPTOR_BYTES), np.uint8)
             features.append({"descriptors": none if found is None else found})
         return features

@@ -27,8 +27,10 @@ class OpenVinoNetwork:
         openvino = import_openvino()
         core = openvino.Core()
         model = core.read_model(path)
-        # Fixed shapes compile to faster code, and a CPU gains nothing from larger batches.
-        model.reshape([1, spec.side, spec.side, 3])
+        # A CPU gains nothing from batches. A fixed shape speeds up many small convolutions, while
+        # it only doubles the time that a transformer takes to load.
+        if spec.takes_windows:
+            model.reshape([1, spec.side, spec.side, 3])
         # On Arm the default is float16, which SigLIP's activations overflow.
         bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         options = {

@@ -25,6 +25,7 @@ VERSION = 1
 SAMPLE_PHOTOS = 256
 # Past this size a new projection would cost a pass over every photo, and gain nothing.
 MOST_PHOTOS_TO_REFIT = 2000
+CLOSE_ENOUGH = 0.9
 ROWS_A_COMMIT = 64
 DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CANTOPEN")
 
@@ -83,7 +84,7 @@ class Index:
                 fitted_on = db.execute("SELECT photos FROM projection").fetchone()
             if held == set(photos):
                 return
-            if photos and (fitted_on is None or _outgrown(json.loads(fitted_on[0]), photos)):
+            if photos and (fitted_on is None or self._outgrown(json.loads(fitted_on[0]), photos)):
                 self._refit(photos, progress)
                 held.clear()
             self._add([photo for photo in photos if photo not in held], progress)
@@ -99,8 +100,20 @@ class Index:
             for table in ("vectors", "patches"):
                 db.execute(f"CREATE TABLE {table} (photo TEXT PRIMARY KEY, arrays BLOB)")
 
+    def _outgrown(self, fitted_on: list[str], photos: list[str]) -> bool:
+        """Whether the projection has drifted from the one that a single import would fit."""
+        if len(photos) > MOST_PHOTOS_TO_REFIT:
+            return False
+        sample = _sample(photos)
+        shared = len(set(fitted_on) & set(sample)) / len(sample)
+        if shared >= CLOSE_ENOUGH:
+            return False
+        # With the features gone from the cache, only a large drift is worth the network's time.
+        regions = [Region.stored(self.catalogue, photo) for photo in photos]
+        return len(fitted_on) <= len(sample) / 2 or not PRODUCT.missing(regions)
+
     def _refit(self, photos: list[str], progress: Progress) -> None:
-        sample = sorted(photos)[:SAMPLE_PHOTOS]  # Hashes sort into a random order.
+        sample = _sample(photos)
         patches = np.concatenate([f["patches"] for f in self._features(sample, progress)])
         row = (json.dumps(sample), cache.pack(asdict(Projection.fit(patches))))
         with transaction(self.path, write=True) as db:
@@ -132,12 +145,9 @@ def _in_8_bits(rows: np.ndarray) -> np.ndarray:
     return np.rint(127 * rows / (np.abs(rows).max(axis=1, keepdims=True) + 1e-9)).astype(np.int8)
 
 
-def _outgrown(fitted_on: list[str], photos: list[str]) -> bool:
-    """Whether a projection could now be fitted on twice as many of the catalogue's photos."""
-    still_there = len(set(fitted_on) & set(photos))
-    return len(photos) <= MOST_PHOTOS_TO_REFIT and 2 * still_there <= min(
-        len(photos), SAMPLE_PHOTOS
-    )
+def _sample(photos: list[str]) -> list[str]:
+    """Hashes sort into a random order, which does not depend on the order of adding."""
+    return sorted(photos)[:SAMPLE_PHOTOS]
 
 
 def _projection(db: sqlite3.Connection) -> Projection:

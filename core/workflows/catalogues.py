@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from core.catalogue import places
 from core.catalogue.store import Catalogue
+from core.errors import RackmatchError
 from core.features.appearance import PRODUCT
 from core.jobs import Progress, silent
 from core.workflows.importing import import_products
@@ -15,11 +16,17 @@ from core.workflows.importing import import_products
 DEMO_NAME = "Demo shop (synthetic)"
 
 
-def available() -> list[Catalogue]:
-    """The catalogues on offer, the default first."""
-    demo = [places.demo_folder()] if has_demo() else []
-    folders = dict.fromkeys(filter(None, [places.configured(), *places.imported(), *demo]))
-    return [Catalogue(folder) for folder in folders if Catalogue.exists(folder)]
+def available() -> tuple[list[Catalogue], list[str]]:
+    """The catalogues on offer, the default first; and why any others do not open."""
+    folders = [places.configured(), *places.imported()]
+    opened, faults = {}, []
+    for folder in filter(None, [*folders, places.demo_folder()]):
+        try:
+            if folder in folders or has_demo():
+                opened[folder] = Catalogue(folder)
+        except RackmatchError as error:
+            faults.append(str(error))
+    return list(opened.values()), list(dict.fromkeys(faults))
 
 
 def current(named: Path | None = None, progress: Progress = silent) -> Catalogue:
