@@ -29,7 +29,8 @@ def query_builder(catalogue: Catalogue) -> None:
             product = labels.get(st.selectbox("Product", labels, index=None) or "")
             if product:
                 cards.grid([cards.product_card(catalogue, product)])
-            if st.button("Save this query", type="primary", disabled=not name) and product:
+            save = st.button("Save this query", type="primary", disabled=not (name and product))
+            if save and product:
                 catalogue.add_query(name, picked.photo, product.id, box)
                 st.session_state["queries_saved"] += 1
                 st.rerun()

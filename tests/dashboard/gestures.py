@@ -7,13 +7,14 @@ import pytest
 from playwright.sync_api import TimeoutError as NotThereError
 
 
-def choose(page, label, option):
+def choose(page, label, option, *, many=False):
     """A list closes if the page scrolls or redraws under it, so it is opened again if need be."""
     for _ in range(10):
         page.get_by_role("combobox", name=label).first.click()
         with suppress(NotThereError):
             page.get_by_role("option", name=option).first.click(timeout=3000)
-            return page.keyboard.press("Escape")
+            # A list of many stays open, while Escape would clear a single choice.
+            return page.keyboard.press("Escape") if many else None
     pytest.fail(f'"{label}" never offered "{option}".')
 
 

@@ -24,7 +24,7 @@ def test_upload_map_export_and_remove(serve, visit, shop, shared_catalogue, tmp_
     choose(page, "Id column", "Nr")
     expect(page.get_by_text("3 new")).to_be_visible()
     choose(page, "Name column", "Bezeichnung")
-    choose(page, "Photo column", "Bild")
+    choose(page, "Photo column", "Bild", many=True)
     expect(page.get_by_text("to skip: 1. The first: lager.csv, row 4")).to_be_visible()
     page.get_by_role("button", name="Import", exact=True).click()
 

@@ -46,7 +46,7 @@ def test_a_miss_is_tagged_and_mended_by_a_new_box(serve, visit, catalogue, worn)
     page = visit(f"{serve(catalogue)}/errors")
     expect(page.get_by_text(f"{(outcome.ranks > 1).sum()} of 6").first).to_be_visible()
 
-    choose(page, "Causes", "The box")
+    choose(page, "Causes", "The box", many=True)
     page.get_by_role("button", name="Redraw the box").first.click()
     expect(page.get_by_text("Rank with this box")).to_be_visible()
     drag(page, (0.2, 0.3), (0.8, 0.8))
