@@ -15,8 +15,11 @@ from core.cli import console
 @console.catalogue_option
 def dashboard(address: str, port: int, folder: Path | None) -> None:
     """Start the app."""
+    from streamlit import net_util
     from streamlit.web import cli
 
+    # Streamlit also looks up its own addresses, outside, when a page of another origin connects.
+    vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
     if folder:
         os.environ["RACKMATCH_CATALOGUE"] = str(console.open_catalogue(folder).folder)
     app = str(files("dashboard") / "app.py")
