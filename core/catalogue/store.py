@@ -172,6 +172,9 @@ class Catalogue:
             for name, photo, product, box, adjusted, tags in rows
         ]
 
+    def queries_in(self, query_sets: Iterable[str]) -> list[LabelledQuery]:
+        return [query for name in query_sets for query in self.queries(name)]
+
     def add_query(
         self, query_set: str, photo: PhotoLike, product_id: str, box: Box | None = None
     ) -> LabelledQuery:

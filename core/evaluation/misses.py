@@ -12,13 +12,12 @@ from core.evaluation.outcome import Outcome, rank_query
 from core.evaluation.trial import Trial
 from core.features.colour_names import NAMES, MainColour
 from core.features.extraction import Region
-from core.photos.box import Box
+from core.photos.box import EDGES, Box
 from core.retrieval.fitted import fitted
 from core.retrieval.method import Method
 
 CAUSES = ("Body shape or occlusion", "Pose", "The box", "Fine detail")
 PHOTO_COLOUR = "Colour, read from the photo"
-EDGES = ("left", "top", "right", "bottom")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """What the Plotly figures share, and writing them as a page that works offline."""
 
-import base64
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.maps.drawing import PALETTE, Board, css
+from core.photos.photo import data_url
 
 CONFIG = {"displaylogo": False, "displayModeBar": False}
 # Naming a template spares every figure the default one, which is slow to copy and to send.
@@ -34,7 +34,7 @@ def picture_url(pixels: np.ndarray) -> str:
     _, jpeg = cv2.imencode(
         ".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), (cv2.IMWRITE_JPEG_QUALITY, 85)
     )
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}"
+    return data_url(jpeg.tobytes())
 
 
 def grid_axes(shape: tuple[int, int]) -> dict[str, Any]:

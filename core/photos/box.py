@@ -8,6 +8,7 @@ from typing import Self
 from core.errors import RackmatchError
 
 MIN_SIDE = 8
+EDGES = ("left", "top", "right", "bottom")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The one photo reader: any supported file becomes upright sRGB on white."""
 
+import base64
 import hashlib
 import io
 import math
@@ -174,6 +175,10 @@ def to_jpeg(pixels: Pixels, quality: int = 88) -> bytes:
     encoded = io.BytesIO()
     Image.fromarray(pixels).save(encoded, "JPEG", quality=quality, subsampling=0)
     return encoded.getvalue()
+
+
+def data_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def _check_bytes(count: int, name: str) -> None:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from core.errors import RackmatchError
+from core.photos.box import EDGES
 from core.sources import tables
 from core.sources.entries import PhotoRef, QueryRow
 from core.sources.finder import PhotoFinder
@@ -11,7 +12,6 @@ from core.sources.folders import photo_files
 
 PHOTO = ("photo", "image", "query", "file", "filename", "path")
 PRODUCT = ("product", "productid", "id", "sku")
-EDGES = ("left", "top", "right", "bottom")
 
 
 def read_query_table(

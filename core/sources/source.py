@@ -8,12 +8,13 @@ from pathlib import Path
 from core.catalogue.records import Skipped
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
+from core.photos.box import EDGES
 from core.sources import exports, folders, tables
 from core.sources.columns import ColumnMap, Columns, assign, read_product_table
 from core.sources.entries import Contents, QueryRow
 from core.sources.finder import PhotoFinder
 from core.sources.product_tables import read_products
-from core.sources.query_tables import EDGES, read_query_table
+from core.sources.query_tables import read_query_table
 
 PHOTO_FOLDERS = ("catalogue", "catalog", "images", "photos", "img", "pictures")
 

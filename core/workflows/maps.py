@@ -1,6 +1,5 @@
 """From products and photos to what the maps are drawn from, and from a study to its files."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +21,6 @@ from core.som.sweep import Sweep
 
 WINDOWS = InceptionWindows()
 _STAGE = "Describing the photo's windows"
-
-
-def samples(catalogue: Catalogue, query_sets: Iterable[str]) -> list[LabelledQuery]:
-    """The saved queries of these sets. The pages open on the first."""
-    return [query for name in query_sets for query in catalogue.queries(name)]
 
 
 def product_for(catalogue: Catalogue, sample: LabelledQuery | None) -> Product:
@@ -84,7 +78,7 @@ def prepare_maps(catalogue: Catalogue, progress: Progress = silent) -> None:
     """Caches what the two map pages open on."""
     if not catalogue.products:
         return
-    sample = next(iter(samples(catalogue, catalogue.query_sets())), None)
+    sample = next(iter(catalogue.queries_in(catalogue.query_sets())), None)
     product_subject(catalogue, product_for(catalogue, sample), progress)
     if sample:
         sample_subject(catalogue, sample, progress)

@@ -32,7 +32,7 @@ class Query:
 
 
 def visible_samples(catalogue: Catalogue) -> list[LabelledQuery]:
-    return maps.samples(catalogue, session.query_sets())[:MOST_LISTED]
+    return catalogue.queries_in(session.query_sets())[:MOST_LISTED]
 
 
 def query_picker(catalogue: Catalogue, *, optional: bool = False) -> Query | None:

@@ -7,6 +7,7 @@ import streamlit as st
 from core.maps.atlas import LEAST_SIDE, MOST_SIDE, atlas_of, usual_side
 from core.maps.atlas_figure import CHOSEN, ITS_PRODUCT, QUERY, atlas_figure
 from core.maps.plotting import offline_page
+from core.photos.photo import data_url
 from core.workflows.maps import query_vector
 from dashboard import session
 from dashboard.maps import address, charts, sources
@@ -69,9 +70,7 @@ with st.container(horizontal=True, gap="medium"):
     charts.square_chart(figure, "atlas", choose)
     with st.container(key="aside-atlas"):
         if query:
-            cards.grid(
-                [cards.card(cards.data_url(query.photo.thumbnail(320, query.box)), QUERY)], 110
-            )
+            cards.grid([cards.card(data_url(query.photo.thumbnail(320, query.box)), QUERY)], 110)
         residents = atlas.residents[cell]
         which = "The chosen cell" if CHOSEN in marks else "The query's cell"
         st.markdown(f"**{which}** holds {len(residents):,} product{'s' * (len(residents) > 1)}")

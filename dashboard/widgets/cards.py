@@ -1,6 +1,5 @@
 """Grids of photos with captions. All text in them is escaped."""
 
-import base64
 from collections.abc import Iterable
 from functools import lru_cache
 from html import escape
@@ -11,13 +10,9 @@ import streamlit as st
 from core.catalogue.records import Product
 from core.catalogue.store import Catalogue
 from core.photos.box import Box
-from core.photos.photo import read_photo
+from core.photos.photo import data_url, read_photo
 
 THUMBNAIL_SIDE = 320
-
-
-def data_url(jpeg: bytes) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 @lru_cache(maxsize=1000)

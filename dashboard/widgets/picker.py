@@ -12,7 +12,6 @@ from dashboard import session
 from dashboard.widgets.cards import thumbnail_url
 
 SAMPLES_SHOWN = 10
-PHOTO_TYPES = sorted(photos.SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def upload_picker(*, camera: bool = False, key: str = "query") -> Picked | None:
 
 
 def sample_picker(catalogue: Catalogue) -> Picked:
-    samples = [query for name in session.query_sets() for query in catalogue.queries(name)]
+    samples = catalogue.queries_in(session.query_sets())
     turns = st.session_state.setdefault("sample_turns", 0)
     first = turns * SAMPLES_SHOWN % len(samples)
     shown = (samples * 2)[first : first + min(SAMPLES_SHOWN, len(samples))]
