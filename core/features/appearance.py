@@ -18,6 +18,9 @@ from core.vectors import unit
 
 GRID = 14
 SIZE = (SIGLIP.side, SIGLIP.side)
+# A thumbnail has no more to show at the full size, which takes 2.4 times as long.
+THUMBNAIL, THUMBNAIL_GRID = 112, 9
+PATCH = SIGLIP.side // GRID
 PRODUCT_MARGIN = 0.03
 # People draw boxes that cut off necklines and sleeves, which tell garments apart.
 QUERY_MARGIN = 0.1
@@ -40,6 +43,7 @@ class Appearance(Extractor):
     """Gives unit vectors `pooled` (768,), `colour` and `patches`, and the patches' places.
 
     `patches` is (n, 768), `cells` (n,) places in the grid, and `boxes` (n, 4) in the photo.
+    `layers` is (3, 768): the mean token of an early, a middle and the last block.
 
     A catalogue photo is cropped to its product, and its backdrop's patches are dropped.
     """
@@ -48,28 +52,39 @@ class Appearance(Extractor):
 
     @property
     def network(self) -> NetworkSpec:
-        return SIGLIP
+        return siglip(SIGLIP.side)
 
     def extract(self, regions: Sequence[Region]) -> list[Arrays]:
         views = [
             _product_view(r.read()) if self.of_product else _query_view(r.read(), r.box)
             for r in regions
         ]
-        pooled, patches = runtime.load(SIGLIP)(np.stack([view.pixels for view in views]))
-        patches = unit(patches - patches.mean(axis=-1, keepdims=True))
-        return [
-            {
-                "pooled": unit(pooled[i]),
-                "colour": unit(colour_signature(v.pixels[::2, ::2], v.colour_weights[::2, ::2])),
-                "patches": patches[i, v.cells].astype(np.float16),
-                "cells": v.cells.astype(np.uint8),
-                "boxes": _cell_boxes(v.box)[v.cells],
-            }
-            for i, v in enumerate(views)
-        ]
+        features = {}
+        for side in {len(view.pixels) for view in views}:
+            batch = {i: view for i, view in enumerate(views) if len(view.pixels) == side}
+            outputs = runtime.load(siglip(side))(np.stack([v.pixels for v in batch.values()]))
+            features |= dict(zip(batch, map(_features, batch.values(), *outputs), strict=True))
+        return [features[i] for i in range(len(views))]
 
 
 PRODUCT, QUERY = Appearance(of_product=True), Appearance(of_product=False)
+
+
+def siglip(side: int) -> NetworkSpec:
+    return NetworkSpec(SIGLIP.name, side, runtime.can_quantise())
+
+
+def _features(view: _View, pooled: np.ndarray, patches: np.ndarray, layers: np.ndarray) -> Arrays:
+    grid, patches = len(view.pixels) // PATCH, patches[view.cells]
+    rows, columns = ((2 * place + 1) * GRID // (2 * grid) for place in np.divmod(view.cells, grid))
+    return {
+        "pooled": unit(pooled),
+        "layers": layers.astype(np.float16),
+        "colour": unit(colour_signature(view.pixels[::2, ::2], view.colour_weights[::2, ::2])),
+        "patches": unit(patches - patches.mean(axis=-1, keepdims=True)).astype(np.float16),
+        "cells": (rows * GRID + columns).astype(np.uint8),
+        "boxes": _cell_boxes(view.box, grid)[view.cells],
+    }
 
 
 def _query_view(photo: Photo, box: Box | None) -> _View:
@@ -81,20 +96,21 @@ def _product_view(photo: Photo) -> _View:
     mask = foreground(photo.fitted(256))
     height, width = mask.shape
     left, top, across, down = cv2.boundingRect(mask)
-    box = None
-    if min(across, down) >= MIN_SIDE:
+    grid = GRID if max(photo.size) > THUMBNAIL else THUMBNAIL_GRID
+    size, box = (grid * PATCH,) * 2, None
+    if grid == GRID and min(across, down) >= MIN_SIDE:
         crop = (
             Box(left, top, left + across, top + down).grown(PRODUCT_MARGIN).inside((width, height))
         )
         mask = mask[crop.top : crop.bottom, crop.left : crop.right]
         box = crop.scaled(photo.size[0] / width, photo.size[1] / height)
-    weights = cv2.resize(mask.astype(np.float32), SIZE)
-    cover = cv2.resize(weights, (GRID, GRID), interpolation=cv2.INTER_AREA).ravel()
+    weights = cv2.resize(mask.astype(np.float32), size)
+    cover = cv2.resize(weights, (grid, grid), interpolation=cv2.INTER_AREA).ravel()
     cells = np.flatnonzero(cover > LEAST_COVER * cover.max())
-    return _View(photo.pixels(box, SIZE), weights, cells, photo.region(box))
+    return _View(photo.pixels(box, size), weights, cells, photo.region(box))
 
 
-def _cell_boxes(box: Box) -> np.ndarray:
-    xs, ys = np.linspace(box.left, box.right, GRID + 1), np.linspace(box.top, box.bottom, GRID + 1)
-    rows, columns = np.divmod(np.arange(GRID**2), GRID)
+def _cell_boxes(box: Box, grid: int) -> np.ndarray:
+    xs, ys = np.linspace(box.left, box.right, grid + 1), np.linspace(box.top, box.bottom, grid + 1)
+    rows, columns = np.divmod(np.arange(grid**2), grid)
     return np.stack([xs[columns], ys[rows], xs[columns + 1], ys[rows + 1]], 1).astype(np.int32)

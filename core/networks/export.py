@@ -79,7 +79,7 @@ def _export(name: str, side: str, quantised: str, weights: str, path: str) -> No
     if quantised == "True":
         from core.networks.quantisation import quantise
 
-        quantise(Path(path), int(side))
+        quantise(Path(path), NetworkSpec(name, int(side)))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Runs a network: on TensorFlow where there is a GPU, else on OpenVINO."""
 
 import os
+import platform
 import shutil
 import threading
 from collections.abc import Callable
@@ -33,6 +34,8 @@ class OpenVinoNetwork:
             model.reshape([1, spec.side, spec.side, 3])
         # On Arm the default is float16, which SigLIP's activations overflow.
         bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        # The 8-bit transformer works out its scales as it runs, which bfloat16 is too coarse for.
+        bf16 &= spec.takes_windows or not spec.quantised
         options = {
             "INFERENCE_PRECISION_HINT": "bf16" if bf16 else "f32",
             "PERFORMANCE_HINT": "THROUGHPUT" if spec.takes_windows else "LATENCY",
@@ -75,7 +78,7 @@ class TensorFlowNetwork:
         # One traced graph serves every batch size; `Model.predict` leaks when called per request.
         self._run = tf.function(
             lambda photos: keras.tree.flatten(model(photos, training=False)),
-            input_signature=[tf.TensorSpec((None, spec.side, spec.side, 3), tf.uint8)],
+            input_signature=[tf.TensorSpec(model.inputs[0].shape, model.inputs[0].dtype)],
         ).get_concrete_function()
         self._model = model
 
@@ -100,7 +103,12 @@ def runtime_name() -> str:
 
 
 def can_quantise() -> bool:
-    return runtime_name() == "openvino"
+    """Only x86 has fast 8-bit kernels in OpenVINO."""
+    precision = os.environ.get("RACKMATCH_PRECISION") or "int8"
+    if precision not in ("int8", "float"):
+        raise RackmatchError(f'RACKMATCH_PRECISION is "{precision}". Use int8 or float.')
+    x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return precision == "int8" and x86 and runtime_name() == "openvino"
 
 
 def device() -> str:

@@ -1,7 +1,7 @@
 """The networks that Rackmatch runs, described without importing Keras."""
 
 import importlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +21,22 @@ WEIGHTS = {
         megabytes=96,
     ),
 }
-# Raise this when a definition changes its outputs: exports, features and indexes are then remade.
-DEFINITIONS = 1
+TOKENIZER = replace(
+    WEIGHTS["siglip"],
+    file="tokenizer.json",
+    sha256="cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
+    megabytes=34,
+)
+# Raise one from 1 when its outputs change: exports, features and indexes are then remade.
+DEFINITIONS = {"siglip": 2}
 
 
 @dataclass(frozen=True)
 class NetworkSpec:
-    """A network that takes (n, side, side, 3) uint8 RGB. `name` is its module in this package."""
+    """A network that takes (n, side, side, 3) uint8 RGB, or for text `side` tokens.
+
+    `name` is its module in this package.
+    """
 
     name: str
     side: int
@@ -35,7 +44,7 @@ class NetworkSpec:
 
     @property
     def weights(self) -> Weights:
-        return WEIGHTS[self.name]
+        return WEIGHTS[self.name.removesuffix("_text")]
 
     @property
     def takes_windows(self) -> bool:
@@ -45,7 +54,8 @@ class NetworkSpec:
     @property
     def identity(self) -> str:
         precision = "int8" if self.quantised else "float"
-        return f"{self.name}-{self.side}-{precision}-{self.weights.identity}-{DEFINITIONS}"
+        definition = DEFINITIONS.get(self.name, 1)
+        return f"{self.name}-{self.side}-{precision}-{self.weights.identity}-{definition}"
 
     def build(self, weights: Path) -> Any:
         """The Keras model. This imports Keras and its backend, which takes seconds."""
@@ -57,3 +67,4 @@ class NetworkSpec:
 
 
 SIGLIP = NetworkSpec("siglip", 224)
+SIGLIP_TEXT = NetworkSpec("siglip_text", 64)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from core import cache
 from core.errors import RackmatchError
 from core.jobs import Progress, silent
@@ -20,6 +22,7 @@ class Weights:
     revision: str
     sha256: str
     megabytes: int
+    file: str = FILE_NAME
 
     @property
     def identity(self) -> str:
@@ -34,15 +37,14 @@ class Weights:
         for again in (False, True):
             path = self._download(progress, again=again)
             progress("Checking the model's weights", 0, 0)
-            with path.open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() == self.sha256:
-                    return path
+            if _sha256(path, path.stat().st_mtime_ns) == self.sha256:
+                return path
         raise RackmatchError(f"The download of {self.repository} arrived damaged. Try again.")
 
     def _in_named_folder(self) -> Path | None:
         if not (folder := os.environ.get("RACKMATCH_WEIGHTS")):
             return None
-        path = Path(folder).expanduser() / self.repository / FILE_NAME
+        path = Path(folder).expanduser() / self.repository / self.file
         if not path.is_file():
             raise RackmatchError(
                 f'RACKMATCH_WEIGHTS is set, but "{path}" is missing. '
@@ -55,7 +57,7 @@ class Weights:
         import huggingface_hub as hub
         from tqdm import tqdm
 
-        shared = hub.try_to_load_from_cache(self.repository, FILE_NAME, revision=self.revision)
+        shared = hub.try_to_load_from_cache(self.repository, self.file, revision=self.revision)
         if isinstance(shared, str) and not again:
             return Path(shared)
         stage, megabytes = f"Downloading {self.repository} (MB)", self.megabytes
@@ -72,7 +74,7 @@ class Weights:
         try:
             path = hub.hf_hub_download(
                 self.repository,
-                FILE_NAME,
+                self.file,
                 revision=self.revision,
                 cache_dir=cache.folder() / "models" / "hub",
                 force_download=again,
@@ -85,6 +87,16 @@ class Weights:
             raise RackmatchError(
                 f"Could not download {self.repository} from huggingface.co "
                 f"({str(error.__cause__ or error).splitlines()[0][:200]}). Check the network, or "
-                f"set RACKMATCH_WEIGHTS to a folder that holds {self.repository}/{FILE_NAME}."
+                f"set RACKMATCH_WEIGHTS to a folder that holds {self.repository}/{self.file}."
             ) from error
         return Path(path)
+
+
+def _sha256(path: Path, modified: int) -> str:
+    """Remembered, because every search by words opens the weights."""
+
+    def read() -> cache.Arrays:
+        with path.open("rb") as file:
+            return {"digest": np.frombuffer(hashlib.file_digest(file, "sha256").digest(), np.uint8)}
+
+    return cache.cached(f"sha256/{path}/{modified}", read)["digest"].tobytes().hex()
