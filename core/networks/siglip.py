@@ -3,7 +3,6 @@
 import keras
 import numpy as np
 from keras import layers, ops
-from PIL import Image
 
 from core.networks.pretrained import Published, Tensor
 from core.networks.transformer import HEADS, WIDTH, Tower, dense, merge_heads, split_heads
@@ -36,10 +35,10 @@ class _ImageTower(Tower):
         return x + self.positions(grid)[None].astype(x.dtype)
 
     def positions(self, grid: int) -> np.ndarray:
-        published = self.published("embeddings.position_embedding.weight")
-        planes = published.T.reshape(WIDTH, PUBLISHED_GRID, PUBLISHED_GRID)
-        resized = [Image.fromarray(plane).resize((grid, grid)) for plane in planes]
-        return np.array(resized).reshape(WIDTH, -1).T
+        """The nearest published ones: interpolated positions move the outputs twice as far."""
+        nearest = (2 * np.arange(grid) + 1) * PUBLISHED_GRID // (2 * grid)
+        cells = (nearest[:, None] * PUBLISHED_GRID + nearest).ravel()
+        return self.published("embeddings.position_embedding.weight")[cells]
 
     def pool(self, x: Tensor) -> Tensor:
         """One learned query attends to all patches. Being constant, it folds into the keys."""
