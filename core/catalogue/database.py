@@ -1,9 +1,11 @@
 """The SQLite file of a catalogue, and its format version."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from core.errors import RackmatchError
 
@@ -38,13 +40,19 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
     """All or nothing, on a connection of its own, so that any thread or process may call it."""
     with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as db, db:
         if write:
-            # Spilling a large change to the file early would shut readers out until its end.
-            db.execute("PRAGMA cache_spill = OFF")
-        if write:
             # Spilling a large change to the file early would lock readers out until its commit.
             db.execute("PRAGMA cache_spill = OFF")
         db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         yield db
+
+
+def setting(db: sqlite3.Connection, key: str, default: Any = None) -> Any:
+    row = db.execute("SELECT value FROM settings WHERE key = ?", (key,)).fetchone()
+    return json.loads(row[0]) if row else default
+
+
+def save_setting(db: sqlite3.Connection, key: str, value: Any) -> None:
+    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, json.dumps(value)))
 
 
 def check_format(version: int, name: str) -> None:

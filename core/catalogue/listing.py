@@ -2,28 +2,35 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.catalogue.block import Block
+from core.catalogue.keys import KeyFinder, Keys, Positions, runs
 from core.catalogue.records import Product
 from core.errors import RackmatchError
 
 Where = Mapping[str, str | Collection[str]]
 
+FILTERS_KEPT = 16
+
 
 class Listing:
-    """Products in a fixed order, which arrays of scores follow."""
+    """Products in a fixed order, which arrays of scores follow.
+
+    They are the `_rows` of `_blocks` laid end to end, so a changed listing shares most of its work.
+    """
 
     def __init__(self, products: Iterable[Product]) -> None:
-        self.products = tuple(products)
-        self.positions = {product.id: i for i, product in enumerate(self.products)}
-        self._columns: dict[str, NDArray[np.str_]] = {}
+        self.products: Sequence[Product] = tuple(products)
+        self._blocks: Sequence[Block] = [Block(self.products)]
+        self._rows: Positions = np.arange(len(self.products))
 
     def __len__(self) -> int:
-        return len(self.products)
+        return len(self._rows)
 
     def __iter__(self) -> Iterator[Product]:
         return iter(self.products)
@@ -37,67 +44,109 @@ class Listing:
         return self.products[self.positions[product_id]]
 
     @cached_property
-    def identity(self) -> str:
-        """Changes with the products, their order or their photos."""
-        return hashlib.sha256(repr([(p.id, p.photos) for p in self]).encode()).hexdigest()
+    def positions(self) -> Mapping[str, int]:
+        return {product.id: i for i, product in enumerate(self.products)}
 
     @cached_property
-    def photos(self) -> list[str]:
+    def identity(self) -> str:
+        """Changes with the products, their order or their photos."""
+        return hashlib.sha256(self._column("contents")[self._rows].data).hexdigest()
+
+    @cached_property
+    def photos(self) -> Sequence[str]:
         """Every product's photos, product by product."""
         return [photo for product in self for photo in product.photos]
 
     @cached_property
-    def owners(self) -> NDArray[np.intp]:
+    def owners(self) -> Positions:
         """For each of `photos`, the position of its product."""
-        return np.repeat(np.arange(len(self)), [len(product.photos) for product in self])
+        return np.repeat(np.arange(len(self)), self._column("photo_counts")[self._rows])
+
+    @cached_property
+    def photo_keys(self) -> Keys:
+        counts = self._column("photo_counts")
+        starts = np.cumsum(counts) - counts
+        return self._column("photos")[runs(starts[self._rows], counts[self._rows])]
+
+    @cached_property
+    def photo_finder(self) -> KeyFinder:
+        return KeyFinder(self.photo_keys)
 
     @cached_property
     def fields(self) -> dict[str, Counter[str]]:
         """How many products have each value of each field."""
-        counts: dict[str, Counter[str]] = {}
-        for product in self:
-            for name, value in product.fields.items():
-                counts.setdefault(name, Counter())[value] += 1
+        counts: dict[str, Counter[str]] = {name: Counter() for name in self._field_names}
+        for block, positions in self._placed:
+            for name in counts.keys() & block.fields:
+                field = block.fields[name]
+                tally = np.bincount(field.codes[positions[field.rows] >= 0]).tolist()
+                counts[name].update({v: n for v, n in zip(field.values, tally, strict=False) if n})
         return counts
 
     def same_style(self, product: Product) -> list[Product]:
         """The product's other colourways."""
-        return [other for other in self._styles.get(product.style, []) if other.id != product.id]
+        found = np.concatenate([at[block.of_style(product.style)] for block, at in self._placed])
+        others = self._at(np.sort(found[found >= 0]))
+        return [each for each in others if each.style == product.style and each.id != product.id]
 
     def matching(self, where: Where | None) -> NDArray[np.bool_]:
         """Which products have one of the wanted values in every named field, in any case."""
         allowed = np.ones(len(self), bool)
         for name, wanted in (where or {}).items():
             values = [wanted] if isinstance(wanted, str | int | float) else wanted
-            allowed &= np.isin(self._column(name), [str(v).strip().casefold() for v in values])
+            folded = frozenset(str(value).strip().casefold() for value in values)
+            allowed &= self._passing(self._spelled(name), folded)
         return allowed
 
-    def find(self, words: str, where: Where | None = None) -> list[Product]:
+    def find(self, words: str, where: Where | None = None) -> Sequence[Product]:
         """The products that pass `where`, and whose id, name and fields hold all the words."""
-        found = np.flatnonzero(self.matching(where)).tolist()
+        passing = self.matching(where)
         for word in words.casefold().split():
-            found = [i for i in found if word in self._texts[i]]
-        return [self.products[i] for i in found]
+            holds = [word in text for block in self._blocks for text in block.texts]
+            passing &= np.array(holds, bool)[self._rows]
+        return self._at(np.flatnonzero(passing))
+
+    def _at(self, positions: Positions) -> Sequence[Product]:
+        return [self.products[i] for i in positions.tolist()]
+
+    def _column(self, name: str) -> NDArray[np.int64]:
+        return np.concatenate([block.columns[name] for block in self._blocks])
 
     @cached_property
-    def _styles(self) -> dict[str, list[Product]]:
-        styles: dict[str, list[Product]] = {}
-        for product in self:
-            styles.setdefault(product.style, []).append(product)
-        return styles
+    def _placed(self) -> list[tuple[Block, Positions]]:
+        """Each block, with the position of each of its rows, or -1 for one that is not listed."""
+        ends = np.cumsum([len(block) for block in self._blocks])
+        positions = np.full(ends[-1], -1)
+        positions[self._rows] = np.arange(len(self))
+        return list(zip(self._blocks, np.split(positions, ends[:-1]), strict=True))
 
     @cached_property
-    def _texts(self) -> list[str]:
-        return [" ".join([p.id, p.name, *p.fields.values()]).casefold() for p in self]
+    def _field_names(self) -> dict[str, None]:
+        return {
+            name: None
+            for block, positions in self._placed
+            for name, field in block.fields.items()
+            if (positions[field.rows] >= 0).any()
+        }
 
-    def _column(self, name: str) -> NDArray[np.str_]:
-        spellings = {known.casefold(): known for known in self.fields}
-        known = name if name in self.fields else spellings.get(name.strip().casefold())
+    def _spelled(self, name: str) -> str:
+        names = self._field_names
+        spellings = {known.casefold(): known for known in names}
+        known = name if name in names else spellings.get(name.strip().casefold())
         if known is None:
             raise RackmatchError(
-                f'No product has a field "{name}". The fields: {", ".join(self.fields) or "none"}.'
+                f'No product has a field "{name}". The fields: {", ".join(names) or "none"}.'
             )
-        if known not in self._columns:
-            values = [product.fields.get(known, "").casefold() for product in self]
-            self._columns[known] = np.array(values, dtype=np.dtypes.StringDType())
-        return self._columns[known]
+        return known
+
+    @cached_property
+    def _filters(self) -> dict[tuple[str, frozenset[str]], NDArray[np.bool_]]:
+        return {}
+
+    def _passing(self, name: str, folded: frozenset[str]) -> NDArray[np.bool_]:
+        if (passing := self._filters.get((name, folded))) is None:
+            if len(self._filters) >= FILTERS_KEPT:
+                self._filters.clear()
+            by_row = np.concatenate([block.matching(name, folded) for block in self._blocks])
+            passing = self._filters[name, folded] = by_row[self._rows]
+        return passing

@@ -3,18 +3,15 @@
 import json
 import os
 import sqlite3
-import uuid
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from core.catalogue import database
+from core.catalogue import database, revisions
 from core.catalogue.listing import Listing
-from core.catalogue.records import LabelledQuery, Product
+from core.catalogue.records import LabelledQuery
 from core.errors import RackmatchError
 from core.files import replacing
 from core.photos.box import Box
@@ -87,11 +84,11 @@ class Catalogue:
     @property
     def products(self) -> Listing:
         """The products on sale, in the order they were added; the same object until a change."""
-        return _listing(self._path, self.setting("revision"), archived=False)
+        return revisions.listing(self._path, archived=False)
 
     @property
     def archived(self) -> Listing:
-        return _listing(self._path, self.setting("revision"), archived=True)
+        return revisions.listing(self._path, archived=True)
 
     def photo(self, digest: str) -> Photo:
         return read_photo(self.photo_path(digest))
@@ -113,8 +110,9 @@ class Catalogue:
 
     def apply(self, changes: Iterable[Change]) -> None:
         """Makes all the changes or none. Their photos come from `Photo.for_storage`."""
-        with self._changing_products() as (db, released):
+        with self._changing_products() as (db, changed, released):
             for change in changes:
+                changed.add(change.id)
                 old = db.execute("SELECT name, fields FROM products WHERE id = ?", (change.id,))
                 name, fields = old.fetchone() or (change.id, "{}")
                 before = _release_photos(db, change.id)
@@ -143,7 +141,8 @@ class Catalogue:
 
     def remove(self, *product_ids: str) -> None:
         """Deletes the products and their photos. Queries that name them stay."""
-        with self._changing_products() as (db, released):
+        with self._changing_products() as (db, changed, released):
+            changed.update(product_ids)
             for product_id in dict.fromkeys(product_ids):
                 if not db.execute("DELETE FROM products WHERE id = ?", (product_id,)).rowcount:
                     raise RackmatchError(
@@ -210,27 +209,30 @@ class Catalogue:
 
     def setting(self, key: str, default: Any = None) -> Any:
         with database.transaction(self._path) as db:
-            row = db.execute("SELECT value FROM settings WHERE key = ?", (key,)).fetchone()
-        return json.loads(row[0]) if row else default
+            return database.setting(db, key, default)
 
     def settings(self, prefix: str) -> dict[str, Any]:
         """The settings whose keys start with `prefix`, by the rest of their key."""
         with database.transaction(self._path) as db:
-            rows = db.execute("SELECT * FROM settings WHERE instr(key, ?) = 1", (prefix,))
+            rows = db.execute(
+                "SELECT * FROM settings WHERE instr(key, ?) = 1 AND instr(key, ?) != 1",
+                (prefix, revisions.JOURNAL),
+            )
             return {key.removeprefix(prefix): json.loads(value) for key, value in rows}
 
     def save_setting(self, key: str, value: Any) -> None:
         with database.transaction(self._path, write=True) as db:
-            _save_setting(db, key, value)
+            database.save_setting(db, key, value)
 
     @contextmanager
-    def _changing_products(self) -> Iterator[tuple[sqlite3.Connection, list[str]]]:
-        """A transaction, and a list for the photos that it may leave unused, done or undone."""
+    def _changing_products(self) -> Iterator[tuple[sqlite3.Connection, set[str], list[str]]]:
+        """A transaction, a set for the ids changed, and a list for photos perhaps left unused."""
+        changed: set[str] = set()
         released: list[str] = []
         try:
             with database.transaction(self._path, write=True) as db:
-                yield db, released
-                _save_setting(db, "revision", uuid.uuid4().hex)
+                yield db, changed, released
+                revisions.record(db, changed)
         finally:
             if released:
                 self._delete_unused(released)
@@ -251,30 +253,11 @@ class Catalogue:
                     self.photo_path(digest).unlink(missing_ok=True)
 
 
-@lru_cache(maxsize=8)
-def _listing(path: Path, revision: str | None, *, archived: bool) -> Listing:
-    photos = defaultdict(list)
-    with database.transaction(path) as db:
-        for product_id, photo in db.execute("SELECT product, photo FROM photos ORDER BY position"):
-            photos[product_id].append(photo)
-        rows = db.execute(
-            "SELECT id, name, fields FROM products WHERE archived = ? ORDER BY rowid", (archived,)
-        )
-        return Listing(
-            Product(product_id, name, tuple(photos[product_id]), json.loads(fields))
-            for product_id, name, fields in rows
-        )
-
-
 def _release_photos(db: sqlite3.Connection, product_id: str) -> list[str]:
     rows = db.execute(
         "DELETE FROM photos WHERE product = ? RETURNING position, photo", (product_id,)
     )
     return [photo for _, photo in sorted(rows)]
-
-
-def _save_setting(db: sqlite3.Connection, key: str, value: Any) -> None:
-    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, json.dumps(value)))
 
 
 def _box(text: str) -> Box | None:
