@@ -22,14 +22,15 @@ from urllib.parse import urlencode
 import numpy as np
 from playwright.sync_api import Page
 
-from core import Catalogue, cache, demo_catalogue
-from core.catalogue.database import transaction
+from core import Catalogue, demo_catalogue
+from core.catalogue.keys import key_of
 from core.catalogue.store import Change
 from core.maps.atlas import MOST_SIDE, atlas_of, usual_side
 from core.maps.atlas_figure import atlas_figure
 from core.maps.tuning import PRESETS
 from core.photos.photo import Photo
 from core.retrieval.index import Index
+from core.retrieval.index_rows import encode_vectors
 from core.vectors import unit
 from core.workflows.maps import prepare_maps
 from tests.dashboard.launch import chromium, running_app
@@ -93,10 +94,10 @@ def simulated(demo: Catalogue, folder: Path, n_products: int) -> Catalogue:
         catalogue.photo_path(photo.digest).hardlink_to(files[like])
         changes.append(Change(f"S{number}", [photo], fields=originals[like].fields))
         vectors = {"pooled": unit(rng.normal(pooled[like], NOISE)), "colour": colour[like]}
-        rows.append((photo.digest, cache.pack({k: v.astype("f2") for k, v in vectors.items()})))
+        rows.append((key_of(photo.digest), encode_vectors(vectors), b""))
     catalogue.apply(changes)
-    with transaction(index.path, write=True) as db:
-        db.executemany("INSERT INTO vectors VALUES (?, ?)", rows)
+    index.store.add(rows, len(rows))
+    index.update()
     return catalogue
 
 

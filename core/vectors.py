@@ -15,6 +15,14 @@ def max_by_owner(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
     return np.maximum.reduceat(values, np.flatnonzero(np.diff(owners, prepend=-1)))
 
 
+def best_first(scores: np.ndarray, count: int) -> np.ndarray:
+    """The places of the `count` largest scores, without a full sort. Ties go to the earlier."""
+    places = np.arange(len(scores))
+    if 0 < count < len(scores):
+        places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return places[np.argsort(-scores[places], kind="stable")[:count]]
+
+
 def softmax(logits: np.ndarray, axis: int = -1) -> np.ndarray:
     powers = np.exp(logits - logits.max(axis, keepdims=True))
     return powers / powers.sum(axis, keepdims=True)

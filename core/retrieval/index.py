@@ -1,173 +1,206 @@
 """The search index: derived from a catalogue's photos, kept beside them, and self-repairing."""
 
-import hashlib
-import json
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict
-from itertools import islice
+from contextlib import suppress
+from itertools import starmap
 
 import numpy as np
 from filelock import FileLock
 
-from core import cache
 from core.cache import Arrays
-from core.catalogue.database import transaction
+from core.catalogue.keys import Keys, keys_of
+from core.catalogue.listing import Listing
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
 from core.features.appearance import PRODUCT
 from core.features.extraction import Region
 from core.jobs import Progress, silent, tracked
+from core.retrieval import approximate, index_rows
+from core.retrieval.approximate import Approximate
+from core.retrieval.first_stage import FirstStage
+from core.retrieval.index_store import (
+    SAMPLE_PHOTOS,
+    Basis,
+    Column,
+    DamagedError,
+    IndexStore,
+    file_name,
+)
+from core.retrieval.pending import Pending
 from core.retrieval.projection import Projection
 
-VERSION = 1
-SAMPLE_PHOTOS = 256
 # Past this size a new projection would cost a pass over every photo, and gain nothing.
 MOST_PHOTOS_TO_REFIT = 2000
 CLOSE_ENOUGH = 0.9
-ROWS_A_COMMIT = 64
-DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CANTOPEN")
-
-
-class _DamagedError(Exception):
-    """The index lacks a row that it should have, or the row fails its checksum."""
+MOST_PHOTOS_TO_SCAN = 20_000
+"""Up to this many photos are all compared with a query. More go into FAISS."""
+MOST_LOOSE_PHOTOS = 2000
+"""New photos are compared one by one beside FAISS, until there are this many."""
+MOST_REMOVED_SHARE = 0.25
+GROWTH_TO_RETRAIN = 4
+PHOTOS_A_BATCH = 16_384
 
 
 class Index:
-    """For each photo: its pooled and colour vectors, and its projected patches in 8 bits."""
+    """For each photo: its pooled and colour vectors, and its projected patches."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        identity = hashlib.sha256(f"{PRODUCT.identity}/{VERSION}".encode()).hexdigest()[:16]
-        self.path = catalogue.folder / "index" / f"{identity}.sqlite"
+        self.path = catalogue.folder / "index" / file_name()
+        self.store = IndexStore(self.path)
+        self._approximate_path = self.path.with_suffix(".faiss.npz")
 
     def update(self, progress: Progress = silent) -> None:
         """Adds the catalogue's new photos and drops its removed ones."""
-        with _unless_damaged():
-            return self._update(progress)
-        return self._update(progress, afresh=True)
+        self._mend(np.zeros(0, np.int64), progress)
+
+    def over(self, products: Listing) -> FirstStage:
+        """The updated index, for searching all or some of the catalogue's products."""
+        is_large = len(products.photo_keys) > MOST_PHOTOS_TO_SCAN
+        packed = approximate.load(self._approximate_path) if is_large else None
+        return FirstStage(products, self._read, packed)
 
     def vectors(self, photos: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The photos' (n, 768) pooled and (n, bins) colour vectors."""
-        _, rows = self._read("vectors", photos)
-        return (
-            np.array([row["pooled"] for row in rows], np.float32),
-            np.array([row["colour"] for row in rows], np.float32),
-        )
+        vectors = index_rows.stacked(self._read("vectors", keys_of(photos))[1] if photos else [])
+        return index_rows.pooled_of(vectors), index_rows.colours_of(vectors)
 
     def patches(self, photos: Sequence[str]) -> tuple[Projection, list[Arrays]]:
         """The photos' `patches` and `cells`, with the very projection that made them."""
-        return self._read("patches", photos)
+        basis, rows = self._read("patches", keys_of(photos))
+        return basis.projection, index_rows.patches_of(rows)
 
-    def _read(self, table: str, photos: Sequence[str]) -> tuple[Projection, list[Arrays]]:
-        def read() -> tuple[Projection, list[Arrays]]:
-            query = f"SELECT arrays FROM {table} WHERE photo = ?"
-            with transaction(self.path) as db:
-                return _projection(db), [_unpacked(db.execute(query, (p,))) for p in photos]
+    def lacking(self, photos: Keys) -> Keys:
+        """Those of the keys that have no row."""
+        with suppress(DamagedError):
+            return np.setdiff1d(photos, self.store.keys()) if self.path.exists() else photos
+        return photos
 
-        for repair in (self.update, lambda: self._update(silent, afresh=True)):
-            with _unless_damaged():
-                return read()
-            if not set(photos) <= set(self.catalogue.products.photos):
-                raise RackmatchError("The catalogue changed during the search. Search again.")
-            repair()
-        return read()
+    def settled_basis(self) -> Basis | None:
+        """The basis, if the index is too large for it to change."""
+        with suppress(DamagedError):
+            if self.path.exists() and len(self.catalogue.products.photos) > MOST_PHOTOS_TO_REFIT:
+                return self.store.basis()
+        return None
 
-    def _update(self, progress: Progress, *, afresh: bool = False) -> None:
+    def _read(self, column: Column, keys: Keys) -> tuple[Basis, list[bytes]]:
+        for is_last_resort in (False, False, True):
+            try:
+                return self.store.read(column, keys)
+            except DamagedError as damage:
+                if (self.catalogue.products.photo_finder.first(keys) < 0).any():
+                    raise RackmatchError(
+                        "The catalogue changed during the search. Search again."
+                    ) from None
+                self._mend(damage.keys, silent, afresh=is_last_resort)
+        return self.store.read(column, keys)
+
+    def _mend(self, damaged: Keys, progress: Progress, *, afresh: bool = False) -> None:
         with FileLock(self.path.parent / "lock"):
-            if afresh or not self.path.exists():
-                self._create()
-            photos = list(dict.fromkeys(self.catalogue.products.photos))
-            with transaction(self.path) as db:
-                held = {photo for (photo,) in db.execute("SELECT photo FROM vectors")}
-                fitted_on = db.execute("SELECT photos FROM projection").fetchone()
-            if held == set(photos):
-                return
-            if photos and (fitted_on is None or self._outgrown(json.loads(fitted_on[0]), photos)):
-                self._refit(photos, progress)
-                held.clear()
-            self._add([photo for photo in photos if photo not in held], progress)
-            with transaction(self.path, write=True) as db:
-                for table in ("vectors", "patches"):
-                    db.executemany(f"DELETE FROM {table} WHERE photo = ?", zip(held - set(photos)))
+            if self.path.exists() and not afresh:
+                with suppress(DamagedError):
+                    return self._update(damaged, progress)
+            for pattern in ("*.sqlite*", "*.faiss.npz"):
+                for outdated in self.path.parent.glob(pattern):
+                    outdated.unlink()
+            self.store.create()
+            return self._update(damaged, progress)
 
-    def _create(self) -> None:
-        for outdated in self.path.parent.glob("*.sqlite*"):
-            outdated.unlink()
-        with transaction(self.path, write=True) as db:
-            db.execute("CREATE TABLE projection (photos TEXT, arrays BLOB)")
-            for table in ("vectors", "patches"):
-                db.execute(f"CREATE TABLE {table} (photo TEXT PRIMARY KEY, arrays BLOB)")
+    def _update(self, damaged: Keys, progress: Progress) -> None:
+        products, pending = self.catalogue.products, Pending(self.catalogue.folder)
+        wanted = products.photo_keys[products.photo_finder.distinct()]
+        basis, packed = self.store.basis(), approximate.load(self._approximate_path)
+        if packed and not (basis and packed.basis == basis.name):
+            packed = None
+        loose = self.store.keys(after=packed.last_row if packed else 0)
+        is_packed = packed.finder.first(wanted) >= 0 if packed else np.zeros(len(wanted), bool)
+        new = np.setdiff1d(wanted[~is_packed], loose, assume_unique=True)
+        is_gone = products.photo_finder.first(loose) < 0
+        if len(wanted) and (len(new) or is_gone.any()):
+            held = len(wanted) - len(new)
+            if better := self._better_basis(basis, held, wanted, products, pending, progress):
+                self.store.rebase(better)
+                basis, packed, new = better, None, wanted
+        if basis:
+            damaged = damaged[products.photo_finder.first(damaged) >= 0]
+            self._add(np.union1d(new, damaged), basis, products, pending, progress)
+            self.store.delete(loose[is_gone])
+            unpacked = wanted[~is_packed] if packed else wanted
+            self._pack(packed, wanted, unpacked, basis, products, progress)
 
-    def _outgrown(self, fitted_on: list[str], photos: list[str]) -> bool:
-        """Whether the projection has drifted from the one that a single import would fit."""
-        if len(photos) > MOST_PHOTOS_TO_REFIT:
-            return False
-        sample = _sample(photos)
-        shared = len(set(fitted_on) & set(sample)) / len(sample)
-        if shared >= CLOSE_ENOUGH:
-            return False
-        # With the features gone from the cache, only a large drift is worth the network's time.
-        regions = [Region.stored(self.catalogue, photo) for photo in photos]
-        return len(fitted_on) <= len(sample) / 2 or not PRODUCT.missing(regions)
+    def _better_basis(
+        self,
+        basis: Basis | None,
+        held: int,
+        wanted: Keys,
+        products: Listing,
+        pending: Pending,
+        progress: Progress,
+    ) -> Basis | None:
+        """A new one, if the present one has drifted from what a single import would fit."""
+        if basis and held > MOST_PHOTOS_TO_REFIT:
+            return None
+        if len(wanted) > MOST_PHOTOS_TO_REFIT and (prepared := pending.basis()):
+            return None if basis and basis.name == prepared.name else prepared
+        sample = wanted[:SAMPLE_PHOTOS]
+        if basis:
+            if np.isin(sample, basis.photos).mean() >= CLOSE_ENOUGH:
+                return None
+            # With the features gone from the cache, only a large drift is worth the network's time.
+            is_slight = len(basis.photos) > len(sample) / 2
+            if is_slight and PRODUCT.missing(self._regions(wanted, products)):
+                return None
+        return Basis.fit(sample, self._features(sample, products, progress))
 
-    def _refit(self, photos: list[str], progress: Progress) -> None:
-        sample = _sample(photos)
-        patches = np.concatenate([f["patches"] for f in self._features(sample, progress)])
-        row = (json.dumps(sample), cache.pack(asdict(Projection.fit(patches))))
-        with transaction(self.path, write=True) as db:
-            for table in ("projection", "vectors", "patches"):
-                db.execute(f"DELETE FROM {table}")
-            db.execute("INSERT INTO projection VALUES (?, ?)", row)
+    def _add(
+        self, keys: Keys, basis: Basis, products: Listing, pending: Pending, progress: Progress
+    ) -> None:
+        if len(keys) and len(keys := pending.copy(keys, basis, self.store, progress)):
+            features = self._features(keys, products, progress)
+            self.store.add(starmap(basis.row, zip(keys.tolist(), features, strict=True)))
 
-    def _add(self, photos: list[str], progress: Progress) -> None:
-        pending = zip(photos, self._features(photos, progress), strict=True)
-        while batch := list(islice(pending, ROWS_A_COMMIT)):
-            with transaction(self.path, write=True) as db:
-                project = _projection(db)
-                for photo, features in batch:
-                    vectors = {k: features[k].astype(np.float16) for k in ("pooled", "colour")}
-                    patches = {
-                        "patches": _in_8_bits(project(features["patches"])),
-                        "cells": features["cells"],
-                    }
-                    db.execute("INSERT INTO vectors VALUES (?, ?)", (photo, cache.pack(vectors)))
-                    db.execute("INSERT INTO patches VALUES (?, ?)", (photo, cache.pack(patches)))
+    def _features(self, keys: Keys, products: Listing, progress: Progress) -> Iterator[Arrays]:
+        features = PRODUCT.cached(self._regions(keys, products), progress)
+        return tracked(features, len(keys), "Indexing photos", progress)
 
-    def _features(self, photos: list[str], progress: Progress) -> Iterator[Arrays]:
-        regions = [Region.stored(self.catalogue, photo) for photo in photos]
-        return tracked(PRODUCT.cached(regions, progress), len(photos), "Indexing photos", progress)
+    def _regions(self, keys: Keys, products: Listing) -> list[Region]:
+        positions = products.photo_finder.first(keys).tolist()
+        return [Region.stored(self.catalogue, products.photos[i]) for i in positions]
 
+    def _pack(
+        self,
+        packed: Approximate | None,
+        wanted: Keys,
+        unpacked: Keys,
+        basis: Basis,
+        products: Listing,
+        progress: Progress,
+    ) -> None:
+        """Keeps the FAISS index in step. A removed photo's row stays as long as its entry does."""
 
-def _in_8_bits(rows: np.ndarray) -> np.ndarray:
-    """Each row's direction, scaled to fill the range."""
-    return np.rint(127 * rows / (np.abs(rows).max(axis=1, keepdims=True) + 1e-9)).astype(np.int8)
+        def pooled(keys: Keys) -> np.ndarray:
+            try:
+                _, rows = self.store.read("vectors", keys)
+            except DamagedError as damage:
+                self._add(damage.keys, basis, products, Pending(self.catalogue.folder), progress)
+                _, rows = self.store.read("vectors", keys)
+            return index_rows.pooled_of(index_rows.stacked(rows))
 
-
-def _sample(photos: list[str]) -> list[str]:
-    """Hashes sort into a random order, which does not depend on the order of adding."""
-    return sorted(photos)[:SAMPLE_PHOTOS]
-
-
-def _projection(db: sqlite3.Connection) -> Projection:
-    return Projection(**_unpacked(db.execute("SELECT arrays FROM projection")))
-
-
-def _unpacked(selected: sqlite3.Cursor) -> Arrays:
-    row = selected.fetchone()
-    if row is None or (arrays := cache.unpack(row[0])) is None:
-        raise _DamagedError
-    return arrays
-
-
-@contextmanager
-def _unless_damaged() -> Iterator[None]:
-    """Leaves the block quietly if the index is at fault, but not for a full or busy disk."""
-    try:
-        yield
-    except _DamagedError:
-        pass
-    except sqlite3.DatabaseError as error:
-        if not getattr(error, "sqlite_errorname", "").startswith(DAMAGE):
-            raise
+        is_large = len(wanted) > MOST_PHOTOS_TO_SCAN
+        if packed:
+            removed_share = 1 - (len(wanted) - len(unpacked)) / len(packed.keys)
+            is_outgrown = len(wanted) > GROWTH_TO_RETRAIN * packed.trained_at
+            if removed_share > MOST_REMOVED_SHARE or is_outgrown or not is_large:
+                self._approximate_path.unlink(missing_ok=True)
+                self.store.delete(packed.keys[products.photo_finder.first(packed.keys) < 0])
+                packed, unpacked = None, wanted
+        if not is_large or (packed and len(unpacked) <= MOST_LOOSE_PHOTOS):
+            return
+        stage = "Building the large index"
+        progress(stage, 0, 0)
+        if not packed:
+            sample = pooled(wanted[: approximate.TRAINING_PHOTOS])
+            packed = Approximate.trained(sample, basis.name, len(wanted))
+        parts = np.array_split(unpacked, len(unpacked) // PHOTOS_A_BATCH + 1)
+        batches = map(pooled, tracked(parts, len(parts), stage, progress))
+        packed.grown(unpacked, batches, self.store.last_number()).save(self._approximate_path)

@@ -9,7 +9,6 @@ from core.retrieval import patches
 from core.retrieval.method import Allowed, Scoring
 from core.retrieval.pooled import Pooled
 from core.retrieval.settings import setting
-from core.vectors import max_by_owner
 
 # Fitted by benchmarks/tune_match.py. They sum to 1, so a score lies between 0 and 1.
 WEIGHTS = {"pooled": 0.19, "colour": 0.11, "coverage": 0.29, "mutual": 0.29, "votes": 0.12}
@@ -26,23 +25,24 @@ class Match(Pooled):
 
     shortlist: int = setting(40, 1, 2000)
 
-    def score(self, query: Arrays, allowed: Allowed) -> Scoring:
-        owners = self.products_.owners
-        pooled, colour = self.pooled_ @ query["pooled"], self.colours_ @ query["colour"]
-        scores = WEIGHTS["pooled"] * pooled + SHORTLIST_COLOUR * WEIGHTS["colour"] * colour
-        photos = self._shortlisted_photos(scores, allowed)
-        project, rows = self.index_.patches([self.products_.photos[i] for i in photos])
-        cues = {"pooled": pooled[photos], "colour": colour[photos], "products": owners[photos]}
-        cues |= vars(patches.compare(project(query["patches"]), rows, owners[photos]))
-        # Every cue only adds, so the shortlist stays ahead of the products beyond it.
-        scores[photos] = sum(weight * cues[cue] for cue, weight in WEIGHTS.items())
-        return Scoring(max_by_owner(scores, owners), cues | {"boxes": query["boxes"]})
+    def score_top(self, query: Arrays, allowed: Allowed, top: int) -> Scoring:
+        near = self._candidates(query["pooled"], allowed, max(top, self.shortlist))
+        owners, colour = self.products_.owners[near.photos], near.colours @ query["colour"]
+        rough = WEIGHTS["pooled"] * near.scores + SHORTLIST_COLOUR * WEIGHTS["colour"] * colour
+        chosen = self._shortlisted(rough, owners)
+        project, rows = self.index_.patches(near.photos[chosen])
+        cues = {"pooled": near.scores[chosen], "colour": colour[chosen], "products": owners[chosen]}
+        cues |= vars(patches.compare(project(query["patches"]), rows, owners[chosen]))
+        # Every cue only adds, so each stage's products stay ahead of those beyond it.
+        rough[chosen] = sum(weight * cues[cue] for cue, weight in WEIGHTS.items())
+        scores = WEIGHTS["pooled"] * near.by_product
+        np.maximum.at(scores, owners, rough)
+        return Scoring(scores, cues | {"boxes": query["boxes"]})
 
-    def _shortlisted_photos(self, scores: np.ndarray, allowed: Allowed) -> np.ndarray:
-        owners, candidates = self.products_.owners, np.flatnonzero(allowed)
-        order = np.argsort(-max_by_owner(scores, owners)[candidates], kind="stable")
-        products = candidates[order[: self.shortlist]]
-        runs = zip(*np.searchsorted(owners, [products, products + 1]), strict=True)
-        return np.concatenate(
-            [start + np.argsort(-scores[start:end])[:PHOTOS_A_PRODUCT] for start, end in runs]
-        )
+    def _shortlisted(self, scores: np.ndarray, owners: np.ndarray) -> np.ndarray:
+        """The places of the best products' best photos, product by product."""
+        by_product: dict[int, list[int]] = {}
+        for place in np.argsort(-scores, kind="stable").tolist():
+            by_product.setdefault(owners[place], []).append(place)
+        leading = list(by_product.values())[: self.shortlist]
+        return np.array([place for places in leading for place in places[:PHOTOS_A_PRODUCT]])

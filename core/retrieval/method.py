@@ -17,6 +17,7 @@ from core.catalogue.store import Catalogue
 from core.features.extraction import Extractor
 from core.jobs import Progress
 from core.retrieval.settings import read_setting
+from core.vectors import best_first
 
 Allowed = NDArray[np.bool_]
 
@@ -25,12 +26,19 @@ Allowed = NDArray[np.bool_]
 class Scoring:
     """(n_products,) scores, higher is better, and whatever shows how they came about.
 
+    In a large catalogue, the products that the index did not propose score minus infinity.
+
     A method whose windows vote gives their `boxes`, and in `choices` the position of the product
     that each chose (-1 for none).
     """
 
     scores: np.ndarray
     evidence: Arrays = field(default_factory=dict)
+
+    def leaders(self, allowed: Allowed, count: int) -> np.ndarray:
+        """The positions of the best allowed products, best first."""
+        scored = np.flatnonzero(allowed & (self.scores != -np.inf))
+        return scored[best_first(self.scores[scored], count)]
 
 
 @dataclass(frozen=True)
@@ -87,6 +95,10 @@ class Method(ABC):
     @abstractmethod
     def score(self, query: Arrays, allowed: Allowed) -> Scoring:
         """Only the allowed products compete; the scores of the others mean nothing."""
+
+    def score_top(self, query: Arrays, allowed: Allowed, top: int) -> Scoring:
+        """The same, where at least `top` products must have a score."""
+        return self.score(query, allowed)
 
 
 @cache

@@ -3,15 +3,20 @@
 import time
 from dataclasses import dataclass
 
+import numpy as np
+
 from core.cache import Arrays
 from core.catalogue.listing import Listing
 from core.catalogue.store import Catalogue
 from core.features.appearance import QUERY
 from core.features.extraction import Extractor
 from core.jobs import Progress
+from core.retrieval.first_stage import Nearest
 from core.retrieval.index import Index
 from core.retrieval.method import Allowed, Cost, Method, Scoring
-from core.vectors import max_by_owner
+
+CANDIDATES = 150
+"""How many products' worth of photos the first stage proposes, at the least."""
 
 
 @dataclass
@@ -29,11 +34,24 @@ class Pooled(Method):
         return Cost()
 
     def _fit(self, catalogue: Catalogue, progress: Progress) -> float:
-        self.index_ = Index(catalogue)
-        self.index_.update(progress)
+        index = Index(catalogue)
+        index.update(progress)
         start = time.perf_counter()
-        self.pooled_, self.colours_ = self.index_.vectors(self.products_.photos)
+        self.index_ = index.over(self.products_)
         return time.perf_counter() - start
 
     def score(self, query: Arrays, allowed: Allowed) -> Scoring:
-        return Scoring(max_by_owner(self.pooled_ @ query["pooled"], self.products_.owners))
+        return self.score_top(query, allowed, 1)
+
+    def score_top(self, query: Arrays, allowed: Allowed, top: int) -> Scoring:
+        return Scoring(self._candidates(query["pooled"], allowed, top).by_product)
+
+    def _candidates(self, vector: np.ndarray, allowed: Allowed, products: int) -> Nearest:
+        """The best photos, enough to be of at least that many products."""
+        owners = self.products_.owners
+        count = max(products, CANDIDATES) * round(len(owners) / len(self.products_))
+        while True:
+            nearest = self.index_.nearest(vector, allowed, count)
+            if len(nearest.photos) < count or len(set(owners[nearest.photos])) >= products:
+                return nearest
+            count *= 2

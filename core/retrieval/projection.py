@@ -1,6 +1,6 @@
 """Half-whitened PCA, which shortens local features and plays down what all garments share."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -27,9 +27,19 @@ class Projection:
         variances = np.maximum(variances[-dimensions:], 0) + SHRINKAGE / patches.shape[1]
         return cls(mean, (axes[:, -dimensions:] * variances**-0.25).astype(np.float32))
 
+    def evened(self) -> Self:
+        """The same inner products, with variance spread evenly so that one rounding suits all."""
+        return replace(self, matrix=self.matrix @ rotation(self.matrix.shape[1]))
+
     def __call__(self, patches: np.ndarray) -> np.ndarray:
         """Maps (n, dim) features to (n, dimensions) unit vectors."""
         return unit((patches - self.mean) @ self.matrix)
+
+
+def rotation(dimensions: int) -> np.ndarray:
+    """A fixed random one."""
+    normal = np.random.default_rng(0).standard_normal((dimensions, dimensions))
+    return np.linalg.qr(normal).Q.astype(np.float32)
 
 
 def learn_projection(features: np.ndarray, dimensions: int) -> Arrays:

@@ -1,20 +1,25 @@
 """Bringing a source's products and queries into a catalogue, and indexing them."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from core.cache import Arrays
 from core.catalogue import places
+from core.catalogue.keys import key_of
 from core.catalogue.records import Product, Skipped
 from core.catalogue.store import Catalogue, Change
 from core.errors import RackmatchError
 from core.features.appearance import PRODUCT
 from core.features.extraction import Region
 from core.jobs import Progress, silent, tracked
-from core.retrieval.index import Index
+from core.retrieval.index import MOST_PHOTOS_TO_REFIT, Index
+from core.retrieval.pending import Pending
 from core.sources import addresses, archives, changes
 from core.sources.changes import Accepted, Plan
 from core.sources.columns import ColumnMap
@@ -27,6 +32,7 @@ from core.sources.staging import Staged, stage
 PathLike = str | os.PathLike[str]
 Sync = bool | Callable[[Plan], bool]
 """Whether to archive what the source lacks. A function sees the plan, and may call it all off."""
+Features = Callable[[Sequence[Region], Progress], Iterator[Arrays]]
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,7 @@ def import_contents(
     allows: addresses.AddressRule,
     sync: Sync,
     progress: Progress,
+    features_of: Features | None = None,
 ) -> ImportReport:
     """The products are written last, all at once. Their cached features let a new run resume."""
     plan = changes.plan(contents, destination.existing())
@@ -110,12 +117,13 @@ def import_contents(
         skipped = [*contents.skipped, *rejected]
         if not accepted and (plan.entries or not (rows and plan.known)):
             raise _nothing_usable(skipped, has_queries=bool(rows))
-        _extract(accepted, progress)
+        _extract(accepted, destination, features_of or PRODUCT.cached, progress)
         catalogue = _commit(destination, accepted, missing, progress)
         unsaved = _save_queries(catalogue, contents, staged, progress)
     for key, value in contents.settings.items():
         catalogue.save_setting(key, value)
     Index(catalogue).update(progress)
+    Pending(catalogue.folder).discard()
     return ImportReport(
         catalogue.folder,
         products=len(accepted),
@@ -157,14 +165,29 @@ def _nothing_usable(skipped: Sequence[Skipped], *, has_queries: bool) -> Rackmat
     return RackmatchError(f"The source holds no product with a usable photo.{reasons}{more}")
 
 
-def _extract(accepted: Iterable[Accepted], progress: Progress) -> None:
-    """Caches the features before the products appear, so that a search never waits for them."""
-    photos = {p.digest: p for each in accepted if not each.entry.archived for p in each.photos}
-    regions = [Region(digest, photo.read) for digest, photo in photos.items()]
-    for _ in tracked(
-        PRODUCT.cached(regions, progress), len(regions), "Indexing products", progress
-    ):
-        pass
+def _extract(
+    accepted: Iterable[Accepted],
+    destination: Destination,
+    features_of: Features,
+    progress: Progress,
+) -> None:
+    """Makes the features before the products appear, so that a search never waits for them."""
+
+    def extract(regions: Sequence[Region]) -> Iterator[Arrays]:
+        return tracked(features_of(regions, progress), len(regions), "Indexing products", progress)
+
+    photos = (photo for each in accepted if not each.entry.archived for photo in each.photos)
+    regions = {key_of(photo.digest): Region(photo.digest, photo.read) for photo in photos}
+    if len(regions) <= MOST_PHOTOS_TO_REFIT:
+        for _ in extract(list(regions.values())):
+            pass
+        return
+    basis = None
+    if catalogue := destination.existing():
+        index = Index(catalogue)
+        if basis := index.settled_basis():
+            regions = {key: regions[key] for key in index.lacking(np.array([*regions])).tolist()}
+    Pending(destination.folder()).fill(regions, basis, extract)
 
 
 def _commit(

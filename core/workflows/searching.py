@@ -92,10 +92,8 @@ def _rank(
     start = time.perf_counter()
     (features,) = method.query_extractor.extract([region])
     extracted = time.perf_counter()
-    scoring = method.score(features, allowed)
-    candidates = np.flatnonzero(allowed)
-    best = candidates[np.argsort(-scoring.scores[candidates], kind="stable")[:top]]
-    listed = products.products
+    scoring = method.score_top(features, allowed, top)
+    best, listed = scoring.leaders(allowed, top), products.products
     hits = tuple(Hit(listed[i].id, float(scoring.scores[i]), listed[i], i) for i in best.tolist())
     ranked = time.perf_counter()
     return Results(hits, region.box, extracted - start, ranked - extracted, scoring.evidence)

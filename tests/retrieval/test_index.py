@@ -15,7 +15,7 @@ def ranking(catalogue, worn):
 
 def garble_a_row(path):
     with sqlite3.connect(path) as db:
-        db.execute("UPDATE patches SET arrays = zeroblob(100) WHERE rowid = 2")
+        db.execute("UPDATE photos SET patches = zeroblob(100) WHERE number = 2")
 
 
 @pytest.mark.parametrize(
@@ -60,5 +60,5 @@ def test_a_changed_photo_is_never_served_stale(catalogue, shop, worn):
 
 def test_another_model_has_another_index(catalogue, monkeypatch):
     path = Index(catalogue).path
-    monkeypatch.setattr("core.networks.specs.DEFINITIONS", -1)
+    monkeypatch.setattr("core.features.extraction.VERSION", -1)
     assert Index(catalogue).path != path
