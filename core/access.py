@@ -9,11 +9,13 @@ from collections import deque
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
+from core import cache
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
 
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via")
 WRONG_PASSWORDS_A_MINUTE = 10
+SHORTEST_TOKEN = 16
 
 _failures: deque[float] = deque(maxlen=WRONG_PASSWORDS_A_MINUTE)
 _lock = threading.Lock()
@@ -56,6 +58,30 @@ def check_password(attempt: str) -> None:
         if not password or not hmac.compare_digest(attempt.encode(), password.encode()):
             _failures.append(time.monotonic())
             raise RackmatchError("Wrong password.")
+
+
+def token() -> str:
+    """What the HTTP service asks for changes. With none, it allows none.
+
+    Guesses are not limited, as that would let anyone lock the owner's programs out.
+    """
+    secret = os.environ.get("RACKMATCH_TOKEN", "").strip()
+    if secret and not (len(secret) >= SHORTEST_TOKEN and secret.isascii()):
+        raise RackmatchError(
+            f"RACKMATCH_TOKEN needs {SHORTEST_TOKEN} or more ASCII characters. "
+            "Make one with: openssl rand -hex 16"
+        )
+    return secret
+
+
+def is_token(attempt: str) -> bool:
+    return bool(secret := token()) and hmac.compare_digest(attempt.encode(), secret.encode())
+
+
+def names_a_server_path(message: str, catalogue: Catalogue) -> bool:
+    """Such a message is about the server's own files, and is not for a visitor."""
+    folders = [catalogue.folder, cache.folder(), os.environ.get("RACKMATCH_WEIGHTS")]
+    return any(str(folder) in message for folder in filter(None, folders))
 
 
 def visible_query_sets(catalogue: Catalogue, *, owner: bool) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from core.cli import catalogue, dashboard, evaluate, prepare, search, som
+from core.cli import catalogue, dashboard, evaluate, labels, prepare, search, serve, som
 from core.cli.console import say
 from core.errors import explain
 
@@ -28,9 +28,13 @@ main = _Commands(
         catalogue.remove,
         search.search,
         evaluate.evaluate,
+        labels.train,
+        labels.label,
+        labels.similar,
         som.som,
         prepare.prepare,
         dashboard.dashboard,
+        serve.serve,
     ],
     help="Find the exact product that a person is wearing.",
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},

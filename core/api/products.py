@@ -1,0 +1,67 @@
+"""Reading, adding and removing products."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, File, Form, HTTPException, UploadFile, status
+
+from core.api.forms import pairs_in, photo_in
+from core.api.visits import Change, Visit
+from core.catalogue.listing import Listing
+from core.retrieval.index import Index
+
+router = APIRouter(prefix="/products", tags=["Products"])
+
+PRODUCT = "/{product_id:path}"
+
+
+@router.get(PRODUCT)
+def read(visit: Visit, product_id: str) -> dict[str, Any]:
+    """A product on sale: its `id`, `name`, `fields` and number of `photos`."""
+    return _described(visit.catalogue.products, product_id)
+
+
+@router.put(PRODUCT)
+async def add(
+    visit: Change,
+    product_id: str,
+    photo: Annotated[list[UploadFile], File(default_factory=list, description="Main one first.")],
+    field: Annotated[list[str], Form(default_factory=list, description="FIELD=VALUE")],
+    name: Annotated[str, Form()] = "",
+) -> dict[str, Any]:
+    """Adds or updates a product, which can be found as soon as this answers.
+
+    Photos replace the old ones, fields merge, and an empty value removes its field.
+    """
+
+    def work() -> dict[str, Any]:
+        catalogue = visit.catalogue
+        catalogue.add(product_id, tuple(map(photo_in, photo)), name, dict(pairs_in(field)))
+        Index(catalogue).update()
+        return _described(catalogue.products, product_id.strip())
+
+    return await visit.run(work)
+
+
+@router.delete(PRODUCT)
+async def remove(visit: Change, product_id: str) -> dict[str, list[str]]:
+    """Deletes a product, on sale or archived, and its photos."""
+
+    def work() -> None:
+        catalogue = visit.catalogue
+        if product_id not in catalogue.products and product_id not in catalogue.archived:
+            raise _unknown(product_id)
+        catalogue.remove(product_id)
+
+    await visit.run(work)
+    return {"removed": [product_id]}
+
+
+def _described(products: Listing, product_id: str) -> dict[str, Any]:
+    if product_id not in products:
+        raise _unknown(product_id)
+    product = products[product_id]
+    return vars(product) | {"photos": len(product.photos)}
+
+
+def _unknown(product_id: str) -> HTTPException:
+    return HTTPException(status.HTTP_404_NOT_FOUND, f'The catalogue has no product "{product_id}".')
