@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from core.workflows.evaluating import evaluate as evaluate
     from core.workflows.exporting import export_catalogue as export_catalogue
     from core.workflows.importing import import_products as import_products
+    from core.workflows.labelling import label as label
+    from core.workflows.labelling import train as train
     from core.workflows.searching import search as search
+    from core.workflows.similarity import similar as similar
 
 # Imported on first use, so that a search does not wait for scikit-learn.
 _MODULES = {
@@ -24,7 +27,10 @@ _MODULES = {
     "evaluate": "core.workflows.evaluating",
     "export_catalogue": "core.workflows.exporting",
     "import_products": "core.workflows.importing",
+    "label": "core.workflows.labelling",
     "search": "core.workflows.searching",
+    "similar": "core.workflows.similarity",
+    "train": "core.workflows.labelling",
 }
 __all__ = list(_MODULES)
 

@@ -75,7 +75,7 @@ class Contents:
     """All that a source holds.
 
     `unread` are the cells of rows that could not be read: a sync spares the products they may name.
-    `verbatim` marks a catalogue's export, which is restored as it was.
+    `verbatim` marks a catalogue's export, which is restored as it was, with its `models`.
     """
 
     entries: Sequence[Entry] = ()
@@ -84,6 +84,7 @@ class Contents:
     settings: Mapping[str, Any] = field(default_factory=dict)
     unread: frozenset[str] = frozenset()
     verbatim: bool = False
+    models: Sequence[Path] = ()
 
     @property
     def faults(self) -> list[Skipped]:

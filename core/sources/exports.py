@@ -1,15 +1,21 @@
-"""A whole catalogue as one zip: a JSON manifest, and the photos under their content hashes."""
+"""A whole catalogue as one zip: a JSON manifest, the photos by content hash, and its models."""
 
+import filecmp
 import json
+import re
+import shutil
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
+from safetensors import SafetensorError, safe_open
+
 from core.catalogue import database
-from core.catalogue.records import LabelledQuery, Product
+from core.catalogue.records import LabelledQuery, Product, Skipped
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
+from core.files import replacing
 from core.jobs import Progress, silent, tracked
 from core.photos.box import Box
 from core.sources import limits
@@ -19,6 +25,9 @@ from core.sources.finder import PhotoFinder
 T = TypeVar("T")
 
 MANIFEST = "rackmatch.json"
+TRAINED = "trained"
+"""The folder for what was trained on a catalogue. Checkpoints lie in folders inside it."""
+MODEL_NAME = re.compile(r"[a-z0-9][\w.-]{0,100}\.(safetensors|json)", re.ASCII)
 # These describe one copy on one computer. A zip must not be able to publish a query set.
 LOCAL_SETTINGS = frozenset({"name", "public_query_sets", "revision", "source", "synthetic"})
 
@@ -39,6 +48,8 @@ def write_export(catalogue: Catalogue, file: BinaryIO, progress: Progress = sile
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1), zipfile.ZIP_DEFLATED)
         for digest in tracked(sorted(digests), len(digests), "Exporting photos", progress):
             archive.write(catalogue.photo_path(digest), _file_name(digest))
+        for path in _models(catalogue.folder):
+            archive.write(path, f"{TRAINED}/{path.name}")
 
 
 def read_export(folder: Path) -> Contents:
@@ -55,6 +66,7 @@ def read_export(folder: Path) -> Contents:
             },
             settings=_portable(manifest["settings"]),
             verbatim=True,
+            models=_models(folder),
         )
     except RackmatchError:
         raise
@@ -62,6 +74,40 @@ def read_export(folder: Path) -> Contents:
         raise RackmatchError(
             f"{MANIFEST} is damaged ({error!r}). Export the catalogue again."
         ) from None
+
+
+def restore_models(models: Iterable[Path], catalogue: Catalogue) -> list[Skipped]:
+    """Copies an export's models, but over none of the catalogue's own. Returns those left out."""
+    skipped = []
+    for path in models:
+        target, source = catalogue.folder / TRAINED / path.name, f"{TRAINED}/{path.name}"
+        if target.exists():
+            if not filecmp.cmp(path, target, shallow=False):
+                skipped.append(Skipped(source, "The catalogue has its own, and keeps it."))
+        elif not _is_readable(path):
+            skipped.append(Skipped(source, "It is damaged. Train it again."))
+        else:
+            with path.open("rb") as original, replacing(target) as copy:
+                shutil.copyfileobj(original, copy)
+    return skipped
+
+
+def _models(folder: Path) -> list[Path]:
+    """Plain files only: a link could lead to anything on the computer."""
+    paths = [] if (folder / TRAINED).is_symlink() else sorted((folder / TRAINED).glob("*"))
+    return [p for p in paths if MODEL_NAME.fullmatch(p.name) and p.is_file() and not p.is_symlink()]
+
+
+def _is_readable(path: Path) -> bool:
+    try:
+        if path.suffix == ".json":
+            limits.check(path.stat().st_size, limits.TABLE_BYTES, path.name, "bytes")
+            json.loads(path.read_bytes())
+        else:
+            safe_open(path, "numpy")
+    except (SafetensorError, ValueError, RecursionError):
+        return False
+    return True
 
 
 def _product(product: Product, *, archived: bool) -> dict[str, Any]:

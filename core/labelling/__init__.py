@@ -1,0 +1,1 @@
+"""Labelling products, and finding similar ones, with models trained on a catalogue."""

@@ -1,0 +1,67 @@
+"""The models on offer, and the settings that each is trained with."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from core.errors import RackmatchError
+from core.labelling.preprocessing import Preprocessing
+
+DEFAULT_MODEL = "heads"
+PRETRAINED = "pretrained"
+"""SigLIP's own vector, which finds similar products with no training."""
+MOST_EPOCHS = 1000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """With no `preprocessing`, the model reads cached features and not pixels."""
+
+    name: str
+    title: str
+    epochs: int
+    preprocessing: Preprocessing | None = None
+    minutes: float = 0
+    full_rank: bool = False
+    batch_size: int = 128
+    learning_rate: float = 2e-3
+    weight_decay: float = 0.05
+    smoothing: float = 0.05
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.epochs <= MOST_EPOCHS:
+            raise RackmatchError(f"Cannot train for {self.epochs} epochs. Use 1 to {MOST_EPOCHS}.")
+        if not 0 <= self.minutes < math.inf:
+            raise RackmatchError(f"Cannot train for {self.minutes} minutes. Use 0 for no limit.")
+
+
+RECIPES = {
+    recipe.name: recipe
+    for recipe in (
+        Recipe("heads", "Heads on SigLIP", 12, batch_size=256),
+        Recipe("dfcnn", "DFCNN", 50, Preprocessing(57)),
+        Recipe("cnn", "CNN", 20, Preprocessing(48), learning_rate=4e-3),
+        Recipe("autoencoder", "Autoencoder", 20, Preprocessing(32), learning_rate=4e-3),
+    )
+}
+TITLES = {name: recipe.title for name, recipe in RECIPES.items()} | {PRETRAINED: "SigLIP alone"}
+
+
+def recipe_for(model: str, **settings: Any) -> Recipe:
+    """Takes `Recipe`'s and `Preprocessing`'s settings by name. None keeps the model's own."""
+    if model not in RECIPES:
+        raise RackmatchError(f'No model "{model}". The models: {", ".join(RECIPES)}.')
+    recipe = RECIPES[model]
+    given: Mapping[str, Any] = {k: value for k, value in settings.items() if value is not None}
+    steps = {k: value for k, value in given.items() if k in asdict(Preprocessing(32))}
+    others = {k: value for k, value in given.items() if k not in steps}
+    if unknown := others.keys() - {"epochs", "minutes", "full_rank"}:
+        raise RackmatchError(f'Training has no setting "{min(unknown)}".')
+    if steps and recipe.preprocessing is None:
+        raise RackmatchError(
+            f'The model "{model}" reads cached features, so "{min(steps)}" does not apply to it. '
+            "Leave that out, or choose a network with --model."
+        )
+    preprocessing = recipe.preprocessing and replace(recipe.preprocessing, **steps)
+    return replace(recipe, preprocessing=preprocessing, **others)
