@@ -1,5 +1,7 @@
 """Commands that change or export a catalogue."""
 
+import sys
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 )
 @click.option("--sync", is_flag=True, help="Preview, then archive products that SOURCE lacks.")
 @click.option("--yes", "-y", is_flag=True, help="Sync without asking.")
+@click.option("--ray", metavar="ADDRESS", help="Extract features on this Ray cluster: HOST:PORT.")
 @console.catalogue_option
 @console.json_option
 def import_(
@@ -37,22 +40,26 @@ def import_(
     pairs: list[tuple[str, str]],
     sync: bool,
     yes: bool,
+    ray: str | None,
     folder: Path | None,
     as_json: bool,
 ) -> None:
     """Add a folder of photos, a zip or a product table, and index it."""
     from core.workflows.importing import import_products
 
-    report = import_products(
-        source,
-        folder,
-        images=images,
-        ids=ids,
-        mapping={role: [column for key, column in pairs if key == role] for role, _ in pairs},
-        sync=partial(_confirm, yes=yes) if sync else False,
-        remember=True,
-        progress=console.progress,
-    )
+    # Ray prints its notices, such as that a worker died, on stdout.
+    with redirect_stdout(sys.stderr):
+        report = import_products(
+            source,
+            folder,
+            images=images,
+            ids=ids,
+            mapping={role: [column for key, column in pairs if key == role] for role, _ in pairs},
+            sync=partial(_confirm, yes=yes) if sync else False,
+            remember=True,
+            ray=ray,
+            progress=console.progress,
+        )
     console.say(f"Catalogue: {report.catalogue.name}, in {report.folder}", aside=True)
     if as_json:
         console.say_json(report.as_json())

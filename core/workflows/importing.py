@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -15,12 +16,13 @@ from core.catalogue.keys import key_of
 from core.catalogue.records import Product, Skipped
 from core.catalogue.store import Catalogue, Change
 from core.errors import RackmatchError
+from core.features import cluster
 from core.features.appearance import PRODUCT
 from core.features.extraction import Region
 from core.jobs import Progress, silent, tracked
 from core.retrieval.index import MOST_PHOTOS_TO_REFIT, Index
 from core.retrieval.pending import Pending
-from core.sources import addresses, archives, changes
+from core.sources import addresses, archives, changes, exports
 from core.sources.changes import Accepted, Plan
 from core.sources.columns import ColumnMap
 from core.sources.destinations import Chosen, Destination, NamedAfter
@@ -78,21 +80,27 @@ def import_products(
     mapping: ColumnMap | None = None,
     sync: Sync = False,
     remember: bool = False,
+    ray: str | None = None,
     progress: Progress = silent,
 ) -> ImportReport:
     """Adds or updates the products of a folder, zip or table. A bad row or photo is only reported.
 
     The catalogue is made if it is new. With none given, it is the one in RACKMATCH_CATALOGUE or one
-    named after the source, and becomes the default; a given one does so only with `remember`.
+    named after the source, and becomes the default; a given one does so only with `remember`. With
+    `ray`, the address of a Ray cluster, the features are extracted there.
     """
     path = Path(source).expanduser().resolve()
     named = catalogue.folder if isinstance(catalogue, Catalogue) else catalogue
     named = named or places.configured()
     destination = Chosen(Path(named).expanduser().resolve()) if named else NamedAfter(path)
-    with Scratch() as scratch:
+    joined = nullcontext() if ray is None else cluster.connected(ray, PRODUCT)
+    with joined as workers, Scratch() as scratch:
         photos = Path(images).expanduser().resolve() if images else None
         contents = _opened(path, photos, scratch, progress).read(ids, mapping)
-        report = import_contents(contents, destination, addresses.anywhere, sync, progress)
+        features_of = workers.features if workers else None
+        report = import_contents(
+            contents, destination, addresses.anywhere, sync, progress, features_of
+        )
     if remember or catalogue is None:
         places.remember(report.catalogue)
     return report
@@ -120,6 +128,7 @@ def import_contents(
         _extract(accepted, destination, features_of or PRODUCT.cached, progress)
         catalogue = _commit(destination, accepted, missing, progress)
         unsaved = _save_queries(catalogue, contents, staged, progress)
+    skipped += exports.restore_models(contents.models, catalogue)
     for key, value in contents.settings.items():
         catalogue.save_setting(key, value)
     Index(catalogue).update(progress)
