@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from core.cli import catalogue, dashboard, evaluate, labels, prepare, search, serve, som
+from core.cli import catalogue, dashboard, evaluate, labels, learn, prepare, search, serve, som
 from core.cli.console import say
 from core.errors import explain
 
@@ -27,10 +27,13 @@ main = _Commands(
         catalogue.export,
         catalogue.remove,
         search.search,
+        learn.learn,
+        learn.finder,
         evaluate.evaluate,
         labels.train,
         labels.label,
         labels.similar,
+        labels.transfer,
         som.som,
         prepare.prepare,
         dashboard.dashboard,

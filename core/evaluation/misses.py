@@ -8,12 +8,13 @@ import numpy as np
 
 from core import cache, metrics
 from core.catalogue.records import LabelledQuery, Product
-from core.evaluation.outcome import Outcome, rank_query
+from core.evaluation.outcome import Outcome, identity, rank_query
 from core.evaluation.trial import Trial
 from core.features.colour_names import NAMES, MainColour
 from core.features.extraction import Region
 from core.photos.box import EDGES, Box
 from core.retrieval.fitted import fitted
+from core.retrieval.framing import Reader
 from core.retrieval.method import Method
 
 CAUSES = ("Body shape or occlusion", "Pose", "The box", "Fine detail")
@@ -84,12 +85,11 @@ def photo_colours(trial: Trial) -> list[str]:
 def rank_with_box(trial: Trial, method: Method, query: LabelledQuery, box: Box) -> int:
     def compute() -> cache.Arrays:
         ready = fitted(method, trial.catalogue, trial.products)
-        (features,) = ready.query_extractor.cached([region])
-        return {"rank": np.array(rank_query(ready, features, query.product)[0])}
+        return {"rank": np.array(rank_query(ready, region, query.product, Reader(cached=True))[0])}
 
     region = trial.region(replace(query, box=box), method)
     asked = f"{query.photo}/{query.product}/{region.box}"
-    key = f"rank/{trial.products.identity}/{method.identity}/{asked}"
+    key = f"rank/{trial.products.identity}/{identity(trial, method)}/{asked}"
     return int(cache.cached(key, compute)["rank"])
 
 

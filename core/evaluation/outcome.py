@@ -9,8 +9,12 @@ import numpy as np
 from core import cache, metrics
 from core.cache import Arrays
 from core.evaluation.trial import Trial
+from core.features.extraction import Region
 from core.jobs import Progress, silent, tracked
+from core.retrieval import lesson
 from core.retrieval.fitted import fitted
+from core.retrieval.framing import Reader, answer, vocabulary_of
+from core.retrieval.match import Match
 from core.retrieval.method import Method
 from core.threads import single_blas_thread
 
@@ -64,17 +68,25 @@ def run(trial: Trial, method: Method, progress: Progress = silent) -> Outcome:
     )
 
 
-def rank_query(method: Method, features: Arrays, product_id: str) -> tuple[int, np.ndarray]:
+def rank_query(
+    method: Method, region: Region, product_id: str, read: Reader
+) -> tuple[int, np.ndarray]:
     """The true product's rank under a fitted method, and the leaders. It loses every tie."""
     products = method.products_
-    scores = method.score(features, np.ones(len(products), bool)).scores
+    scores = answer(method, region, np.ones(len(products), bool), read).scoring.scores
     true = products.positions[product_id]
     order = np.lexsort((np.arange(len(products)) == true, -scores))
     return metrics.rank_of(true, scores), order[:LEADERS]
 
 
+def identity(trial: Trial, method: Method) -> str:
+    """Of the method as this catalogue has tuned it."""
+    learned = lesson.stamp(trial.catalogue) if isinstance(method, Match) else ()
+    return f"{method.identity}/{learned}/{vocabulary_of(trial.catalogue)}"
+
+
 def _key(trial: Trial, method: Method) -> str:
-    return f"outcome/{trial.identity}/{method.identity}"
+    return f"outcome/{trial.identity}/{identity(trial, method)}"
 
 
 def _outcome(method: Method, arrays: Arrays) -> Outcome:
@@ -83,28 +95,20 @@ def _outcome(method: Method, arrays: Arrays) -> Outcome:
 
 def _run(trial: Trial, unfitted: Method, progress: Progress) -> Arrays:
     method = fitted(unfitted, trial.catalogue, trial.products, progress)
-    extractor, regions = (
-        method.query_extractor,
-        [trial.region(query, method) for query in trial.queries],
-    )
-    # Features are all extracted first, so that ranking is timed on an idle machine.
-    for _ in tracked(
-        extractor.cached(regions, progress), len(regions), "Reading queries", progress
-    ):
+    regions = [trial.region(query, method) for query in trial.queries]
+    # Boxed queries are extracted first, all together, which is quicker than one by one.
+    extractor, boxed = method.query_extractor, [r for r in regions if r.box or not method.uses_box]
+    for _ in tracked(extractor.cached(boxed, progress), len(boxed), "Reading queries", progress):
         pass
     extractor.load(progress)
     ranks, leaders, ranking, extraction = [], [], [], []
     with single_blas_thread():
-        for region in regions[:TIMED_EXTRACTIONS]:
-            start = time.perf_counter()
-            extractor.extract([region])
-            extraction.append(time.perf_counter() - start)
-        queries = tracked(trial.queries, len(regions), "Ranking", progress)
-        for query, features in zip(queries, extractor.cached(regions), strict=True):
-            start = time.perf_counter()
-            rank, leading = rank_query(method, features, query.product)
-            ranking.append(time.perf_counter() - start)
+        for i, query in enumerate(tracked(trial.queries, len(regions), "Ranking", progress)):
+            start, read = time.perf_counter(), Reader(cached=i >= TIMED_EXTRACTIONS)
+            rank, leading = rank_query(method, regions[i], query.product, read)
+            ranking.append(time.perf_counter() - start - read.seconds)
+            extraction.append(read.seconds)
             ranks.append(rank)
             leaders.append(leading)
-    seconds = [method.fit_seconds_, np.median(extraction), np.median(ranking)]
+    seconds = [method.fit_seconds_, np.median(extraction[:TIMED_EXTRACTIONS]), np.median(ranking)]
     return {"ranks": np.array(ranks), "leaders": np.array(leaders), "seconds": np.array(seconds)}

@@ -13,6 +13,7 @@ from core.networks import runtime
 from core.networks.specs import SIGLIP, NetworkSpec
 from core.photos.box import MIN_SIDE, Box
 from core.photos.foreground import foreground
+from core.photos.light import balanced, shadows_lifted
 from core.photos.photo import Photo, Pixels
 from core.vectors import unit
 
@@ -25,17 +26,20 @@ PRODUCT_MARGIN = 0.03
 # People draw boxes that cut off necklines and sleeves, which tell garments apart.
 QUERY_MARGIN = 0.1
 LEAST_COVER = 0.3
+# A box that leaves less of the photo than this has no scene to judge the light by.
+LEAST_SCENE = 0.2
+SWATCH = 56
 
-_across = np.linspace(-0.5, 0.5, SIGLIP.side, dtype=np.float32)
+_across = np.linspace(-0.5, 0.5, SWATCH, dtype=np.float32)
 _CENTRE = np.exp(-(_across[:, None] ** 2 + _across**2) / 0.3**2)
 
 
 @dataclass(frozen=True)
 class _View:
     pixels: Pixels
-    colour_weights: np.ndarray
     cells: np.ndarray
     box: Box
+    colours: Arrays
 
 
 @dataclass(frozen=True)
@@ -45,29 +49,34 @@ class Appearance(Extractor):
     `patches` is (n, 768), `cells` (n,) places in the grid, and `boxes` (n, 4) in the photo.
     `layers` is (3, 768): the mean token of an early, a middle and the last block.
 
-    A catalogue photo is cropped to its product, and its backdrop's patches are dropped.
+    A catalogue photo is cropped to its product, and its backdrop's patches are dropped. A query is
+    relit, and keeps small `swatches` of itself, as shot and relit, for `garment_colours`.
     """
 
     of_product: bool
+    side: int = SIGLIP.side
 
     @property
     def network(self) -> NetworkSpec:
-        return siglip(SIGLIP.side)
+        return siglip(self.side)
 
     def extract(self, regions: Sequence[Region]) -> list[Arrays]:
         views = [
-            _product_view(r.read()) if self.of_product else _query_view(r.read(), r.box)
+            _product_view(r.read()) if self.of_product else _query_view(r.read(), r.box, self.side)
             for r in regions
         ]
-        features = {}
+        features: dict[int, Arrays] = {}
         for side in {len(view.pixels) for view in views}:
             batch = {i: view for i, view in enumerate(views) if len(view.pixels) == side}
-            outputs = runtime.load(siglip(side))(np.stack([v.pixels for v in batch.values()]))
+            outputs = runtime.load(siglip(side))(
+                shadows_lifted(np.stack([v.pixels for v in batch.values()]))
+            )
             features |= dict(zip(batch, map(_features, batch.values(), *outputs), strict=True))
         return [features[i] for i in range(len(views))]
 
 
 PRODUCT, QUERY = Appearance(of_product=True), Appearance(of_product=False)
+GLANCE = Appearance(of_product=False, side=THUMBNAIL_GRID * PATCH)
 
 
 def siglip(side: int) -> NetworkSpec:
@@ -80,16 +89,35 @@ def _features(view: _View, pooled: np.ndarray, patches: np.ndarray, layers: np.n
     return {
         "pooled": unit(pooled),
         "layers": layers.astype(np.float16),
-        "colour": unit(colour_signature(view.pixels[::2, ::2], view.colour_weights[::2, ::2])),
+        **view.colours,
         "patches": unit(patches - patches.mean(axis=-1, keepdims=True)).astype(np.float16),
         "cells": (rows * GRID + columns).astype(np.uint8),
         "boxes": _cell_boxes(view.box, grid)[view.cells],
     }
 
 
-def _query_view(photo: Photo, box: Box | None) -> _View:
-    box = photo.region(box and box.grown(QUERY_MARGIN))
-    return _View(photo.pixels(box, SIZE), _CENTRE, np.arange(GRID**2), box)
+def garment_colours(query: Arrays, relevance: np.ndarray) -> np.ndarray:
+    """(2, bins) colours of the relevant patches, as shot and relit: either may be the true one."""
+    weights = cv2.resize(relevance.reshape(GRID, GRID), (SWATCH, SWATCH)) * _CENTRE
+    return unit(np.array([colour_signature(swatch, weights) for swatch in query["swatches"]]))
+
+
+def product_cell_boxes(photo: Photo) -> np.ndarray:
+    """(196, 4): where on a catalogue photo each cell of its grid lies."""
+    return _cell_boxes(_product_view(photo).box, GRID)
+
+
+def _query_view(photo: Photo, box: Box | None, side: int) -> _View:
+    shown = photo.region(box and box.grown(QUERY_MARGIN))
+    relit = shot = photo.pixels(shown, (side, side))
+    if photo.region(box).area < (1 - LEAST_SCENE) * photo.region().area:
+        relit = balanced(shot, photo.fitted(SWATCH))
+    swatches = [
+        cv2.resize(p, _CENTRE.shape, interpolation=cv2.INTER_NEAREST) for p in (shot, relit)
+    ]
+    colour = unit(colour_signature(np.vstack(swatches), np.vstack([_CENTRE] * 2)))
+    colours = {"colour": colour, "swatches": np.array(swatches)}
+    return _View(relit, np.arange((side // PATCH) ** 2), shown, colours)
 
 
 def _product_view(photo: Photo) -> _View:
@@ -107,7 +135,9 @@ def _product_view(photo: Photo) -> _View:
     weights = cv2.resize(mask.astype(np.float32), size)
     cover = cv2.resize(weights, (grid, grid), interpolation=cv2.INTER_AREA).ravel()
     cells = np.flatnonzero(cover > LEAST_COVER * cover.max())
-    return _View(photo.pixels(box, size), weights, cells, photo.region(box))
+    pixels = photo.pixels(box, size)
+    colour = unit(colour_signature(pixels[::2, ::2], weights[::2, ::2]))
+    return _View(pixels, cells, photo.region(box), {"colour": colour})
 
 
 def _cell_boxes(box: Box, grid: int) -> np.ndarray:

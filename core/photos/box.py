@@ -61,6 +61,16 @@ class Box:
     def height(self) -> int:
         return self.bottom - self.top
 
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    def overlap(self, other: "Box") -> int:
+        """The area that the two share."""
+        across = min(self.right, other.right) - max(self.left, other.left)
+        down = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return max(across, 0) * max(down, 0)
+
     def scaled(self, x: float, y: float) -> "Box":
         return self.around([(self.left * x, self.top * y), (self.right * x, self.bottom * y)])
 

@@ -4,12 +4,15 @@ import threading
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar, cast
 
 from core.catalogue.listing import Listing
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
 from core.jobs import Progress, rough_duration, silent
 from core.retrieval.method import Cost, Method
+
+M = TypeVar("M", bound=Method)
 
 MOST_BYTES = 4 * 10**9
 NOTABLE_SECONDS = 45
@@ -48,11 +51,11 @@ def cost_of(method: Method, catalogue: Catalogue, products: Listing) -> Cost:
 
 
 def fitted(
-    method: Method,
+    method: M,
     catalogue: Catalogue,
     products: Listing | None = None,
     progress: Progress = silent,
-) -> Method:
+) -> M:
     """A fitted copy of the method. Callers that ask at the same time share one fit."""
     products = catalogue.products if products is None else products
     if (seconds := cost_of(method, catalogue, products).seconds) > NOTABLE_SECONDS:
@@ -61,4 +64,4 @@ def fitted(
     with slot.lock:
         if slot.method is None or not slot.holds(products):
             slot.method = replace(method).fit(catalogue, products, progress)
-        return slot.method
+        return cast(M, slot.method)

@@ -34,6 +34,11 @@ class Scoring:
 
     scores: np.ndarray
     evidence: Arrays = field(default_factory=dict)
+    confidence: float | None = None
+    """The chance that the best product is the very one shown, where the method is calibrated."""
+
+    def best(self, allowed: Allowed) -> float:
+        return float(self.scores.max(where=allowed, initial=-np.inf))
 
     def leaders(self, allowed: Allowed, count: int) -> np.ndarray:
         """The positions of the best allowed products, best first."""
@@ -84,7 +89,7 @@ class Method(ABC):
 
     def fit(self, catalogue: Catalogue, products: Listing, progress: Progress) -> Self:
         """Learns `products`, which are all or some of the catalogue's."""
-        self.products_ = products
+        self.catalogue_, self.products_ = catalogue, products
         self.fit_seconds_ = self._fit(catalogue, progress)
         return self
 

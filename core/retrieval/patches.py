@@ -11,6 +11,7 @@ from core.vectors import max_by_owner, softmax, unit
 
 VOTE_SHARPNESS = 20
 RELEVANCE_POWER = 4
+RIVALS = 3
 # A neckline is nearly always in view, while a hem is often tucked in or cut off.
 ROW_WEIGHTS = np.linspace(1.1, 0.1, GRID, dtype=np.float32)
 
@@ -25,26 +26,48 @@ class PatchCues:
     """The same, counting only patches that are each other's best match."""
     votes: np.ndarray
     """The root of the product's share of the query patches' votes."""
+    distinct: np.ndarray
+    """How unlike its nearest rivals the photo is. A plain garment matches many queries a little."""
+    relevance: np.ndarray
+    """No cue, but one value a query patch: how surely it lies on the garment."""
     choices: np.ndarray
-    """No cue, but one value a query patch: the product that it likes best, or -1 if it abstains."""
+    """Likewise: the product that the patch likes best, or -1 if it abstains."""
 
 
 def compare(query: np.ndarray, photos: Sequence[Arrays], owners: np.ndarray) -> PatchCues:
-    """Takes (n, d) unit query patches, and photos whose (n_photos,) owners come in runs."""
-    coverage, mutual, found = [], [], []
+    """Takes unit patches: (n, d) of the query, and those of photos whose owners come in runs."""
+    coverage, mutual, found, means = [], [], [], []
     for photo in photos:
-        similarity = unit(photo["patches"]) @ query.T
-        partners = similarity.argmax(axis=1)
-        best = similarity[np.arange(len(partners)), partners]
-        found.append(similarity.max(axis=0))
+        _, best, is_mutual, best_for_query = partners(query, photo["patches"])
+        found.append(best_for_query)
         weights = ROW_WEIGHTS[photo["cells"] // GRID]
         shares = np.maximum(best, 0) * weights / weights.sum()
+        means.append(weights @ photo["patches"])
         coverage.append(shares.sum())
-        mutual.append(shares[best >= found[-1][partners]].sum())
+        mutual.append(shares[is_mutual].sum())
     by_product = max_by_owner(np.array(found), owners)
     # A patch that matches nothing well is skin, hair or scenery, and its vote counts for little.
     relevance = np.maximum(by_product.max(axis=0), 1e-3) ** RELEVANCE_POWER
     votes = softmax(VOTE_SHARPNESS * by_product, axis=0) @ relevance / relevance.sum()
     runs = np.cumsum(np.diff(owners, prepend=owners[0]) != 0)
     choices = np.where(relevance >= relevance.mean(), owners[np.argmax(found, axis=0)], -1)
-    return PatchCues(np.array(coverage), np.array(mutual), np.sqrt(votes)[runs], choices)
+    distinct = _distinctness(unit(np.array(means)), owners)
+    return PatchCues(
+        np.array(coverage), np.array(mutual), np.sqrt(votes)[runs], distinct, relevance, choices
+    )
+
+
+def partners(query: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each own patch: its best query patch, their cosine, and whether each is the other's best.
+
+    Last comes each query patch's best cosine.
+    """
+    similarity = own @ query.T
+    chosen, best_for_query = similarity.argmax(axis=1), similarity.max(axis=0)
+    best = similarity[np.arange(len(own)), chosen]
+    return chosen, best, best >= best_for_query[chosen], best_for_query
+
+
+def _distinctness(looks: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    alike = np.where(owners[:, None] == owners, 0, np.maximum(looks @ looks.T, 0))
+    return 1 - np.sort(alike, axis=1)[:, -RIVALS:].sum(axis=1) / RIVALS

@@ -17,6 +17,8 @@ from core.retrieval.method import Allowed, Cost, Method, Scoring
 
 CANDIDATES = 150
 """How many products' worth of photos the first stage proposes, at the least."""
+# Cosines with words differ far less from product to product than cosines between photos do.
+WORDS_WEIGHT = 10.0
 
 
 @dataclass
@@ -44,7 +46,7 @@ class Pooled(Method):
         return self.score_top(query, allowed, 1)
 
     def score_top(self, query: Arrays, allowed: Allowed, top: int) -> Scoring:
-        return Scoring(self._candidates(query["pooled"], allowed, top).by_product)
+        return Scoring(self._candidates(with_words(query), allowed, top).by_product)
 
     def _candidates(self, vector: np.ndarray, allowed: Allowed, products: int) -> Nearest:
         """The best photos, enough to be of at least that many products."""
@@ -55,3 +57,10 @@ class Pooled(Method):
             if len(nearest.photos) < count or len(set(owners[nearest.photos])) >= products:
                 return nearest
             count *= 2
+
+
+def with_words(query: Arrays) -> np.ndarray:
+    """The vector to search with, from a query's `pooled` vector, its `words` or both."""
+    if "pooled" in query and "words" in query:
+        return query["pooled"] + WORDS_WEIGHT * query["words"]
+    return query["pooled" if "pooled" in query else "words"]

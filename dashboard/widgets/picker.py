@@ -24,17 +24,21 @@ class Picked:
 
 
 def photo_picker(catalogue: Catalogue) -> Picked | None:
-    sources = ["Sample"] * bool(session.query_sets()) + ["Upload", "Camera"]
+    sources = ["Sample"] * bool(session.query_sets()) + ["Upload", "Camera", "No photo"]
     source = st.segmented_control(
         "Photo", sources, default=sources[0], required=True, label_visibility="collapsed"
     )
     if source == "Sample":
         return sample_picker(catalogue)
-    return upload_picker(camera=source == "Camera")
+    return None if source == "No photo" else upload_picker(camera=source == "Camera")
 
 
-def upload_picker(*, camera: bool = False, key: str = "query") -> Picked | None:
-    label = "A photo of someone wearing the garment"
+def upload_picker(
+    *,
+    camera: bool = False,
+    key: str = "query",
+    label: str = "A photo of someone wearing the garment",
+) -> Picked | None:
     if camera:
         file = st.camera_input(label, key=f"{key}-camera", width=420)
     else:

@@ -1,0 +1,163 @@
+"""From the patches of one SigLIP pass to boxes round the garments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from core.cache import Arrays
+from core.detection.vocabulary import Vocabulary, backdrop_logits
+from core.photos.box import MIN_SIDE, Box
+from core.vectors import sigmoid, unit
+
+# In standard deviations of a word's score.
+LEAD_OVER_SCENERY = 1.8
+LEAST_PRESENCE = 0.22
+LEAST_WEIGHT, CLEAR_WEIGHT, SCRAP = 0.001, 0.03, 0.15
+BODY_LEAD, LEAST_BODY_PATCHES = 1.0, 4
+# Shares of the frame's area.
+SMALL, PACKSHOT, CLOSE_UP = 0.07, 0.2, 0.7
+CLOSER_LOOK = 1.5
+# Neighbouring pieces this alike are one garment that two words fit, as with the halves of a dress.
+SAME_CLOTH = 0.55
+TRIMMED_SHARE = 0.02
+MOST_GARMENTS = 8
+
+
+@dataclass(frozen=True)
+class Garment:
+    """`name` is a word of the finder's. `weight` grows with the garment's size and clearness."""
+
+    name: str
+    box: Box
+    weight: float
+
+
+def presence(patches: np.ndarray, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+    """How surely each patch shows a wanted thing, and (n_patches, n_kinds) scores for its kind."""
+    patches = patches.astype(np.float32)
+    kinds, body, scenery = vocabulary.scores(patches)
+    typical = np.stack([kind.mean(axis=1) for kind in kinds], axis=1)
+    best = np.stack([kind.max(axis=1) for kind in kinds], axis=1)
+    # One word alone fires by chance more often than several together.
+    doubt = np.array([kind.shape[1] ** -0.5 - 0.4 for kind in kinds], np.float32)
+    not_scenery = (typical - 2 * doubt).max(axis=1) - scenery.mean(axis=1) - LEAD_OVER_SCENERY
+    not_body = best.max(axis=1) - body.max(axis=1)
+    shown = sigmoid(2 * not_scenery) * sigmoid(2 * not_body) * sigmoid(1 - backdrop_logits(patches))
+    return shown, (typical + best) / 2 - doubt
+
+
+def find(view: Arrays, vocabulary: Vocabulary) -> list[Garment]:
+    """The garments among a view's `patches` and their `boxes`, the weightiest first."""
+    patches = view["patches"].astype(np.float32)
+    shown, scores = presence(patches, vocabulary)
+    grid = round(len(patches) ** 0.5)
+    kinds = _blurred(scores * shown[:, None], grid, 0.7).argmax(axis=1)
+    is_shown = _blurred(shown, grid, 0.55)[:, 0] > LEAST_PRESENCE
+    pieces = [
+        piece
+        for kind in set(kinds[is_shown])
+        for piece in _pieces(is_shown & (kinds == kind), grid)
+    ]
+    pieces.sort(key=lambda piece: -shown[piece].sum())
+    pieces = _joined(pieces, (patches - patches.mean(axis=0)) * shown[:, None], grid)
+    garments = [
+        Garment(
+            vocabulary.kinds[(shown[piece] @ scores[piece]).argmax()][0],
+            _box(view["boxes"][piece], shown[piece]),
+            float(shown[piece] @ shown[piece]) / len(patches),
+        )
+        for piece in pieces
+    ]
+    kept: list[Garment] = []
+    for garment in sorted(garments, key=lambda garment: -garment.weight):
+        if _is_searchable(garment) and not any(_is_scrap(garment, larger) for larger in kept):
+            kept.append(garment)
+    return kept
+
+
+def titles(garments: Sequence[Garment]) -> list[str]:
+    """Their names, with namesakes numbered from left to right."""
+    rows = [sorted((*o.box,) for o in garments if o.name == g.name) for g in garments]
+    return [
+        g.name.capitalize() + (f" {row.index((*g.box,)) + 1}" if len(row) > 1 else "")
+        for g, row in zip(garments, rows, strict=True)
+    ]
+
+
+def frame_of(view: Arrays) -> Box:
+    return Box(*view["boxes"][0, :2].tolist(), *view["boxes"][-1, 2:].tolist())
+
+
+def is_small(garment: Garment, frame: Box) -> bool:
+    """Whether it spans too few patches to tell its kind or its edges."""
+    return garment.box.area < SMALL * frame.area
+
+
+def is_worn(patches: np.ndarray, vocabulary: Vocabulary) -> bool:
+    """Whether the patches show a face, hair or limbs."""
+    kinds, body, scenery = vocabulary.scores(patches.astype(np.float32))
+    lead = body.max(axis=1) - np.hstack([*kinds, scenery]).max(axis=1)
+    return bool(np.count_nonzero(lead > BODY_LEAD) >= LEAST_BODY_PATCHES)
+
+
+def is_close_up(view: Arrays, garments: list[Garment], vocabulary: Vocabulary) -> bool:
+    """Whether the photo shows one thing only: it fills the frame, or is large and on nobody."""
+    share = max(garment.box.area for garment in garments) / frame_of(view).area
+    is_alone = len(garments) == 1 and not is_worn(view["patches"], vocabulary)
+    return share > (PACKSHOT if is_alone else CLOSE_UP)
+
+
+def around(garments: list[Garment], frame: Box) -> tuple[Box, list[Garment]]:
+    """A square round the first garment and the small ones beside it, and the garments left over."""
+    reach = garments[0].box.grown(0.3)
+    near = [g for g in garments if g.box.overlap(reach) and is_small(g, frame)]
+    both = Box.around([xy for g in near for xy in np.reshape([*g.box], (2, 2)).tolist()])
+    side = max(both.width, both.height) * CLOSER_LOOK
+    x, y = (both.left + both.right) / 2, (both.top + both.bottom) / 2
+    window = Box.around([(x - side / 2, y - side / 2), (x + side / 2, y + side / 2)])
+    return window.inside((frame.right, frame.bottom)), [g for g in garments if g not in near]
+
+
+def _is_searchable(garment: Garment) -> bool:
+    return garment.weight > LEAST_WEIGHT and min(garment.box.width, garment.box.height) >= MIN_SIDE
+
+
+def _is_scrap(garment: Garment, larger: Garment) -> bool:
+    is_slight = garment.weight < SCRAP * larger.weight
+    if garment.name == larger.name:
+        return is_slight or garment.box.overlap(larger.box) > 0.6 * garment.box.area
+    # Whatever else is slight is a stray piece of it, unless it is a pair of shoes or a person afar.
+    return garment.weight < SCRAP * min(larger.weight, CLEAR_WEIGHT)
+
+
+def _blurred(values: np.ndarray, grid: int, sigma: float) -> np.ndarray:
+    return cv2.GaussianBlur(values.reshape(grid, grid, -1), (3, 3), sigma).reshape(grid**2, -1)
+
+
+def _pieces(mask: np.ndarray, grid: int) -> list[np.ndarray]:
+    count, labels = cv2.connectedComponents(mask.reshape(grid, grid).astype(np.uint8))
+    return [labels.ravel() == label for label in range(1, count)]
+
+
+def _joined(pieces: list[np.ndarray], looks: np.ndarray, grid: int) -> list[np.ndarray]:
+    joined: list[np.ndarray] = []
+    for piece in pieces:
+        reach = cv2.dilate(piece.reshape(grid, grid).astype(np.uint8), np.ones((5, 5))).ravel()
+        look = unit(piece @ looks)
+        for larger in joined:
+            if (reach & larger).any() and look @ unit(larger @ looks) > SAME_CLOTH:
+                larger |= piece
+                break
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _box(cells: np.ndarray, weights: np.ndarray) -> Box:
+    """Round the cells, less a sliver of their weight on each side."""
+    spread = np.linspace(cells[:, :2], cells[:, 2:], 8).reshape(-1, 2)
+    shares = [TRIMMED_SHARE, 1 - TRIMMED_SHARE]
+    corners = np.quantile(spread, shares, 0, method="inverted_cdf", weights=np.tile(weights, 8))
+    return Box.around(corners.tolist())

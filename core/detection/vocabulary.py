@@ -1,0 +1,116 @@
+"""The words that the finder looks for, as directions among SigLIP's patches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import load_file
+
+from core.cache import Arrays
+from core.errors import RackmatchError
+from core.features import words as text
+from core.networks.specs import SIGLIP
+from core.vectors import unit
+
+APPAREL = (
+    "top/shirt/t-shirt/blouse/sweater/jacket, dress, trousers/jeans/shorts/skirt, shoes, bag, hat"
+)
+BODY = ("face", "hair", "arm", "hand")
+SCENERY = (
+    *("wall", "sky", "plant", "floor", "building", "water", "furniture", "rock", "window"),
+    *("grass", "car", "flower", "background", "text"),
+)
+MOST_WORDS = 60
+# Made by benchmarks/finder_probes.py, so that the default words need no text model.
+SHIPPED = Path(__file__).with_name("probes.safetensors")
+BACKDROP = "[plain backdrop]"
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Kinds of thing to find. Each is a tuple of words, and the first is its name."""
+
+    kinds: tuple[tuple[str, ...], ...]
+
+    @classmethod
+    @lru_cache(maxsize=8)
+    def parse(cls, typed: str) -> "Vocabulary":
+        """Commas part the kinds, and slashes the words for one kind."""
+        kinds = [
+            tuple(filter(None, (text.checked(word).lower() for word in kind.split("/"))))
+            for kind in typed.replace("\n", ",").replace(";", ",").split(",")
+        ]
+        if not 0 < (count := sum(map(len, kinds))) <= MOST_WORDS:
+            raise RackmatchError(
+                f"The finder takes 1 to {MOST_WORDS} words, not {count}. "
+                'Give them as "sofa/couch, chair, lamp".'
+            )
+        return cls(tuple(dict.fromkeys(filter(None, kinds))))
+
+    def __str__(self) -> str:
+        return ", ".join("/".join(kind) for kind in self.kinds)
+
+    def prepare(self) -> None:
+        """Does ahead what the first use of new words would have to."""
+        _ = self._probes
+
+    def scores(self, patches: np.ndarray) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
+        """(n_patches, n_words) scores in standard deviations: by kind, for body and for scenery."""
+        ends = np.cumsum([len(group) for group in self._groups])[:-1]
+        *kinds, body, scenery = np.split(patches @ self._probes.T, ends, axis=1)
+        return kinds, body, scenery
+
+    def kinds_of(self, pooled: np.ndarray) -> list[str]:
+        """For products' (n, 768) pooled vectors, the name of each one's likeliest kind."""
+        names = [kind[0] for kind in self.kinds for _ in kind]
+        return [names[i] for i in (pooled @ self._directions[: len(names), 0].T).argmax(axis=1)]
+
+    @cached_property
+    def _groups(self) -> list[tuple[str, ...]]:
+        wanted = {word for kind in self.kinds for word in kind}
+        others = [tuple(w for w in group if w not in wanted) for group in (BODY, SCENERY)]
+        return [*self.kinds, *(group or ("background",) for group in others)]
+
+    @cached_property
+    def _directions(self) -> np.ndarray:
+        words = [word for group in self._groups for word in group]
+        known = _shipped() | directions([word for word in words if word not in _shipped()])
+        return np.array([known[word] for word in words], np.float32)
+
+    @cached_property
+    def _probes(self) -> np.ndarray:
+        probes = self._directions[:, 1]
+        return unit(probes - probes.mean(axis=0)) * probes.shape[1] ** 0.5
+
+
+def backdrop_logits(patches: np.ndarray) -> np.ndarray:
+    """A plain backdrop's patches echo the whole photo's meaning, so no word tells them apart."""
+    probe = _shipped()[BACKDROP].astype(np.float32)
+    return patches @ probe[:-1] + probe[-1]
+
+
+def directions(words: Sequence[str]) -> Arrays:
+    """For each word, (2, 768): its vector, and that carried back through the pooling head."""
+    if not words:
+        return {}
+    vectors = text.embed(words)
+    with safe_open(SIGLIP.weights.fetch(), "numpy") as tensors:
+        gain, projections, output = (
+            tensors.get_tensor(f"vision_model.{name}")
+            for name in (
+                "post_layernorm.weight",
+                "head.attention.in_proj_weight",
+                "head.attention.out_proj.weight",
+            )
+        )
+    probes = vectors @ output @ np.split(projections, 3)[2] * gain
+    probes -= probes.mean(axis=1, keepdims=True)
+    return dict(zip(words, np.stack([vectors, probes], axis=1), strict=True))
+
+
+@cache
+def _shipped() -> Arrays:
+    return load_file(SHIPPED)
