@@ -98,7 +98,7 @@ def columns_of(products: Iterable[Product]) -> Arrays:
             rows, codes, values = fields[name]
             rows.append(row)
             codes.append(values.setdefault(value, len(values)))
-    columns = {name: np.array(column, np.int64) for name, column in numbers.items()}
+    columns: Arrays = {name: np.array(column, np.int64) for name, column in numbers.items()}
     for i, (rows, codes, values) in enumerate(fields.values()):
         columns[f"rows_{i}"], columns[f"codes_{i}"] = np.array(rows), np.array(codes)
         columns[f"values_{i}"] = _encoded(list(values))
