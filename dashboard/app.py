@@ -20,6 +20,7 @@ page = st.navigation(
         st.Page("views/catalogue.py", title="Catalogue", icon=":material/checkroom:"),
         st.Page("views/compare.py", title="Compare", icon=":material/leaderboard:"),
         st.Page("views/errors.py", title="Errors", icon=":material/troubleshoot:"),
+        st.Page("views/labels.py", title="Labels", icon=":material/label:"),
         st.Page("views/som.py", title="Garment map", icon=":material/grid_on:"),
         st.Page("views/catalogue_map.py", title="Catalogue map", icon=":material/map:"),
         st.Page("views/status.py", title="Status", icon=":material/monitor_heart:"),

@@ -29,7 +29,7 @@ def top_k_curves(outcomes: Sequence[Outcome]) -> go.Figure:
         )
         for outcome in outcomes
     ]
-    return _figure(
+    return figure(
         lines, {"title": "k"}, {"title": "True product in the top k", "tickformat": ".0%"}
     )
 
@@ -46,7 +46,25 @@ def accuracy_against_time(outcomes: Sequence[Outcome]) -> go.Figure:
         for outcome in outcomes
     ]
     time = {"title": "Milliseconds a request, with extraction", "rangemode": "tozero"}
-    return _figure(points, time, {"title": "Top-1", "tickformat": ".0%", "rangemode": "tozero"})
+    return figure(points, time, {"title": "Top-1", "tickformat": ".0%", "rangemode": "tozero"})
+
+
+def accuracy_by_distortion(rows: Sequence[Sequence[Outcome]], kinds: Sequence[str]) -> go.Figure:
+    """Takes, for each method, its outcome under each of the kinds."""
+    cells = go.Heatmap(
+        x=list(kinds),
+        y=[METHODS[row[0].method].title for row in rows],
+        z=[[100 * outcome.top(1) for outcome in row] for row in rows],
+        zmin=0,
+        zmax=100,
+        colorscale=["#fff0f6", ACCENT],
+        showscale=False,
+        xgap=2,
+        ygap=2,
+        texttemplate="%{z:.0f}",
+        hovertemplate="%{y}, %{x}: top-1 %{z:.1f}%<extra></extra>",
+    )
+    return figure([cells], {"side": "top"}, {"autorange": "reversed"}, 60 + 32 * len(rows))
 
 
 def miss_rate_bars(rates: Sequence[MissRate]) -> go.Figure:
@@ -58,11 +76,9 @@ def miss_rate_bars(rates: Sequence[MissRate]) -> go.Figure:
         marker_color=ACCENT,
     )
     share = {"title": "Missed", "tickformat": ".1~%", "rangemode": "nonnegative"}
-    return _figure([bars], {"type": "category"}, share, height=230)
+    return figure([bars], {"type": "category"}, share, height=230)
 
 
-def _figure(
-    traces: list[Any], x: dict[str, str], y: dict[str, str], height: int = 340
-) -> go.Figure:
+def figure(traces: list[Any], x: dict[str, Any], y: dict[str, Any], height: int = 340) -> go.Figure:
     margin = {"l": 0, "r": 0, "t": 10, "b": 0}
     return go.Figure(traces, {"xaxis": x, "yaxis": y, "height": height, "margin": margin})

@@ -172,6 +172,28 @@ def similar(
             _write(rows, table)
 
 
+@click.command()
+@fields_option
+@click.option("--network", "networks", multiple=True, help="Run only this one. Repeat it for more.")
+@click.option("--sample", default=1500, help="How many products to draw.")
+@click.option("--side", type=int, help="The ImageNet networks' photo size. By default it is small.")
+@click.option("--weights", type=console.PATH, help="A folder with keras.applications' .h5 files.")
+@console.catalogue_option
+@console.json_option
+def transfer(
+    networks: tuple[str, ...], folder: Path | None, as_json: bool, **settings: Any
+) -> None:
+    """Compare pretrained networks, and those trained from nothing, on a sample of the labels."""
+    from core.labelling.transfer import Comparison
+
+    entries = Comparison(console.open_catalogue(folder), **settings).run(networks, console.progress)
+    if as_json:
+        for entry in entries:
+            console.say_json(entry.as_json())
+    else:
+        console.say_table([entry.row() for entry in entries])
+
+
 def _one_job(jobs: Mapping[str, object]) -> None:
     if sum(map(bool, jobs.values())) != 1:
         raise click.UsageError(f"Give one of: {', '.join(jobs)}.")

@@ -96,8 +96,7 @@ class Decoder:
         classes, probabilities = np.zeros((len(logits), len(self.sizes)), np.int32), {}
         for heads, seen, priors in self._groups:
             columns = list(zip(heads, seen.T, strict=True))
-            # The heads read the same features, so their evidence is averaged and not added up.
-            evidence = sum(by_head[head][column] for head, column in columns) / len(heads)
+            evidence = sum(by_head[head][column] for head, column in columns)
             joint = softmax(evidence + priors[:, None], axis=0)
             for head, column in columns:
                 marginal = np.zeros_like(by_head[head])

@@ -1,5 +1,6 @@
 """Listings that may show the same product."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,8 +65,17 @@ def close_pairs(
     return np.array(pairs, int).reshape(-1, 2), np.array([found[pair] for pair in pairs])
 
 
-def told_apart(catalogue: Catalogue) -> set[frozenset[str]]:
-    return {frozenset(pair) for pair in catalogue.setting(DISTINCT, [])}
+def still_open(catalogue: Catalogue, pairs: Iterable[Duplicate]) -> list[Duplicate]:
+    """Leaves out colourways of one style, pairs told apart, and products no longer on sale."""
+    on_sale = {product.id for product in catalogue.products}
+    apart = {frozenset(pair) for pair in catalogue.setting(DISTINCT, [])}
+    return [
+        pair
+        for pair in pairs
+        if (ids := {pair.first.id, pair.second.id}) <= on_sale
+        and ids not in apart
+        and (pair.same_photo or pair.first.style != pair.second.style)
+    ]
 
 
 def tell_apart(catalogue: Catalogue, pair: Duplicate) -> None:

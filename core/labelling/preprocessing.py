@@ -46,6 +46,20 @@ class Preprocessing:
             pixels = np.dstack([cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)] * 3).astype(np.uint8)
         return pixels
 
+    def preview(self, photo: Photo) -> list[tuple[str, Pixels]]:
+        """The photo after each step in turn, with a caption."""
+        steps = {"Resized": Preprocessing(self.side)}
+        if self.remove_background:
+            steps["Background removed"] = Preprocessing(self.side, remove_background=True)
+        if self.grey:
+            steps["Grey"] = self
+        shown = [(caption, step.pixels(photo)) for caption, step in steps.items()]
+        scaled = scaling(shown[-1][1], self.normalisation)
+        values = shown[-1][1] * scaled["scale"] + scaled["offset"]
+        stretched = (values - values.min()) * (255 / max(np.ptp(values), 1e-6))
+        caption = f"Values from {values.min():.3g} to {values.max():.3g}"
+        return [*shown, (caption, stretched.round().astype(np.uint8))]
+
 
 def scaling(sample: np.ndarray, normalisation: str = "standard") -> Arrays:
     """The `scale` and `offset`, along the last axis, that normalise inputs like these."""

@@ -81,6 +81,11 @@ class Similar:
                 shares["+".join(fields)] = theirs.count(own) / len(theirs)
         return shares
 
+    def agrees(self, neighbour: Neighbour) -> bool:
+        """Whether it has all the query's labels."""
+        known = [(fields, own) for fields, own in self.labels.items() if own]
+        return bool(known) and all(label_of(neighbour.details, f) == own for f, own in known)
+
     def as_json(self) -> dict[str, Any]:
         results = [{"product": each.product, "score": each.score} for each in self]
         return {"model": self.model, "results": results, "agreement": self.agreement}

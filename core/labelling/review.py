@@ -38,6 +38,11 @@ def field_heads(heads: Sequence[Head]) -> dict[str, tuple[int, int]]:
     return {field: found[field] for head in heads for field in head.fields}
 
 
+def field_values(heads: Sequence[Head], field: str) -> list[str]:
+    number, place = field_heads(heads)[field]
+    return sorted({values[place] for values in heads[number].classes})
+
+
 def suggestions(
     catalogue: Catalogue, products: Listing, heads: Sequence[Head], reading: Reading, field: str
 ) -> list[Suggestion]:

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from core import metrics
+from core.catalogue.listing import Listing
+from core.catalogue.records import Product
 from core.labelling.agreement import LEAST_FOR_CALIBRATION
 from core.labelling.heads import Head
 from core.labelling.model import TOPS, LabelModel
@@ -40,12 +42,19 @@ class HeadScores:
     def confusion(self) -> np.ndarray:
         return metrics.confusion_matrix(self._true, self._predicted, len(self.head.classes))
 
-    def in_cell(self, true: int, predicted: int) -> list[tuple[str, float]]:
-        """The hash and the confidence of each photo in a cell, the most confident first."""
+    def in_cell(self, products: Listing, true: int, predicted: int) -> list[tuple[Product, float]]:
+        """Those of the products that a cell counts, each with its confidence, the highest first."""
         rows = self._tested[(self._true == true) & (self._predicted == predicted)]
         digests, confidence = self.model.rows.digests, self.model.rows.confidence[:, self.number]
-        found = [(digests[row].tobytes().hex(), float(confidence[row])) for row in rows]
+        chances = {digests[row].tobytes().hex(): float(confidence[row]) for row in rows}
+        found = [(p, chances[p.photos[0]]) for p in products if p.photos[0] in chances]
         return sorted(found, key=lambda each: -each[1])
+
+    def confusions(self) -> list[tuple[int, int]]:
+        """The cells that hold mistakes, as true and predicted class, the fullest first."""
+        wrong = self.confusion * ~np.eye(len(self.confusion), dtype=bool)
+        cells = np.argwhere(wrong)[np.argsort(-wrong[wrong > 0], kind="stable")]
+        return [(true, predicted) for true, predicted in cells.tolist()]
 
     def overall(self) -> dict[str, float | None]:
         """Precision, recall, specificity, F1 and AUC are means over the test part's classes."""

@@ -31,7 +31,7 @@ def suggest(
 
 
 def near_duplicates(catalogue: Catalogue, progress: Progress = silent) -> list[Duplicate]:
-    """The closest first. Colourways of one style, and pairs told apart, are left out."""
+    """Each product with its nearest, where the two are close. The closest come first."""
     if not (products := catalogue.products):
         return []
 
@@ -41,15 +41,7 @@ def near_duplicates(catalogue: Catalogue, progress: Progress = silent) -> list[D
         return {"pairs": pairs, "cosines": cosines}
 
     key = f"duplicates/{PRODUCT.identity}/{duplicates.LEAST_COSINE}/{products.identity}"
-    close, apart, listed = (
-        cache.cached(key, compare),
-        duplicates.told_apart(catalogue),
-        products.products,
-    )
+    close, listed = cache.cached(key, compare), products.products
     found = zip(close["pairs"].tolist(), close["cosines"].tolist(), strict=True)
-    return [
-        pair
-        for pair in (Duplicate(listed[a], listed[b], cosine) for (a, b), cosine in found)
-        if {pair.first.id, pair.second.id} not in apart
-        and (pair.same_photo or pair.first.style != pair.second.style)
-    ]
+    pairs = (Duplicate(listed[a], listed[b], cosine) for (a, b), cosine in found)
+    return duplicates.still_open(catalogue, pairs)

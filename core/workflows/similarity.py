@@ -1,5 +1,7 @@
 """Finding the products that are most like a product or a photo."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from core.catalogue.listing import Where
@@ -66,3 +68,14 @@ def similar(
     ]
     neighbours = (Neighbour(each.id, min(float(cosine), 1.0), each) for each, cosine in best)
     return Similar(embedder.name, tuple(neighbours), labels)
+
+
+def side_by_side(
+    catalogue: Catalogue, photo: PhotoLike | None, product: str | None, top: int, progress: Progress
+) -> list[Similar]:
+    """Under every trained model and SigLIP alone, all held to the first one's labels."""
+    found = [
+        similar(catalogue, photo, product=product, model=model, top=top, progress=progress)
+        for model in [*models.trained(catalogue), PRETRAINED]
+    ]
+    return [replace(each, labels=found[0].labels) for each in found]

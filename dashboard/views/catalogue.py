@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.catalogue.records import Product
 from dashboard import session
+from dashboard.labels.charts import MOST_BARS, count_bars
 from dashboard.widgets import cards
 from dashboard.widgets.exporter import exporter
 from dashboard.widgets.filters import field_filters
@@ -52,6 +53,16 @@ if session.is_owner() and (archived := catalogue.archived):
 if not listing:
     st.info("This catalogue has no products yet.")
     st.stop()
+counts = st.expander("Counts by field", icon=":material/bar_chart:", on_change="rerun")
+if counts.open and listing.fields:
+    tally = listing.fields[counts.selectbox("Field", list(listing.fields), width=260)]
+    counts.plotly_chart(count_bars(tally))
+    cut = f", of which the {MOST_BARS} commonest are drawn" * (len(tally) > MOST_BARS)
+    counts.caption(
+        f"Values: {len(tally):,}{cut}. Products with none: {len(listing) - tally.total():,}."
+    )
+elif counts.open:
+    counts.caption("These products have no fields. Import a table to add some.")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     words = st.text_input("Find by name, id or field", width=280)
