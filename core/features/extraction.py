@@ -4,11 +4,14 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from itertools import compress
 
 from core import cache
 from core.cache import Arrays
 from core.catalogue.store import Catalogue
+from core.features.workers import Worker, workers_for
 from core.jobs import Progress, silent
 from core.networks import runtime
 from core.networks.specs import NetworkSpec
@@ -19,6 +22,8 @@ from core.threads import single_blas_thread
 # Raise this when an extractor changes its outputs: features and indexes are then remade.
 VERSION = 1
 WORKERS = 2
+# How many times larger a batch is on a GPU.
+GPU_BATCHES = 4
 COST_SAMPLE = 20
 
 
@@ -81,23 +86,42 @@ class Extractor(ABC):
         return self.seconds_a_photo * len(regions) * self.missing(sample) / max(len(sample), 1)
 
     def cached(self, regions: Sequence[Region], progress: Progress = silent) -> Iterator[Arrays]:
-        """Each region's features, in order. One batch is decoded while the network runs another."""
-        if self.missing(regions):
+        """Each region's features, in order. Batches are decoded while the network runs others."""
+        absent = [not cache.holds(self.key(region)) for region in regions]
+        size, count = self.batch_size, 0
+        if self.network and any(absent):
             self.load(progress)
-        with ThreadPoolExecutor(WORKERS) as pool:
+            if runtime.on_gpu():
+                size *= GPU_BATCHES
+                count = workers_for(sum(absent) // size)
+        with ExitStack() as stack:
+            workers = [stack.enter_context(closing(Worker())) for _ in range(count)]
+
+            def batch(number: int) -> list[Arrays]:
+                span = slice(number * size, (number + 1) * size)
+                if workers and (missing := list(compress(regions[span], absent[span]))):
+                    workers[number % count].fill_cache(self, missing)
+                return self._cached(regions[span])
+
+            threads = count or WORKERS
+            pool = stack.enter_context(ThreadPoolExecutor(threads))
             pending: deque[Future[list[Arrays]]] = deque()
-            for start in range(0, len(regions), self.batch_size):
-                pending.append(pool.submit(self._cached, regions[start : start + self.batch_size]))
-                if len(pending) == WORKERS:
+            for number in range(-(-len(regions) // size)):
+                pending.append(pool.submit(batch, number))
+                if len(pending) == threads:
                     yield from pending.popleft().result()
-            for batch in pending:
-                yield from batch.result()
+            for last in pending:
+                yield from last.result()
 
     @single_blas_thread()
+    def extract_and_save(self, regions: Sequence[Region]) -> list[Arrays]:
+        extracted = self.extract(regions)
+        for region, features in zip(regions, extracted, strict=True):
+            cache.save(self.key(region), features)
+        return extracted
+
     def _cached(self, regions: Sequence[Region]) -> list[Arrays]:
         found = {region: cache.load(self.key(region)) or {} for region in regions}
         if missing := [region for region, features in found.items() if not features]:
-            for region, features in zip(missing, self.extract(missing), strict=True):
-                cache.save(self.key(region), features)
-                found[region] = features
+            found.update(zip(missing, self.extract_and_save(missing), strict=True))
         return [found[region] for region in regions]

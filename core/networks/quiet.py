@@ -1,8 +1,10 @@
-"""Imports the two runtimes so that they send nothing and print nothing."""
+"""Imports the runtimes so that they send nothing and print nothing."""
 
 import os
 import sys
 from typing import Any
+
+from core.errors import RackmatchError
 
 
 def import_openvino() -> Any:
@@ -21,3 +23,15 @@ def import_tensorflow() -> Any:
     import tensorflow
 
     return tensorflow
+
+
+def import_jax() -> Any:
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    os.environ["KERAS_BACKEND"] = "jax"
+    try:
+        import jax
+    except ImportError:
+        raise RackmatchError(
+            'RACKMATCH_RUNTIME is "jax", but JAX is not installed. Install it, or unset that.'
+        ) from None
+    return jax

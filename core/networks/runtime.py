@@ -13,7 +13,8 @@ import numpy as np
 from core.errors import RackmatchError
 from core.jobs import Progress, silent
 from core.networks import export
-from core.networks.quiet import import_openvino, import_tensorflow
+from core.networks.backends import JaxNetwork, KerasNetwork, TensorFlowNetwork
+from core.networks.quiet import import_openvino
 from core.networks.specs import NetworkSpec
 
 
@@ -63,32 +64,10 @@ class OpenVinoNetwork:
         return [np.concatenate(output) for output in zip(*rows, strict=True)]
 
 
-class TensorFlowNetwork:
-    def __init__(self, spec: NetworkSpec, progress: Progress) -> None:
-        weights = spec.weights.fetch(progress)
-        tf = import_tensorflow()
-        import keras
-
-        policy = keras.config.dtype_policy()
-        keras.config.set_dtype_policy("mixed_float16" if _has_gpu() else "float32")
-        try:
-            model = spec.build(weights)
-        finally:
-            keras.config.set_dtype_policy(policy)
-        # One traced graph serves every batch size; `Model.predict` leaks when called per request.
-        self._run = tf.function(
-            lambda photos: keras.tree.flatten(model(photos, training=False)),
-            input_signature=[tf.TensorSpec(model.inputs[0].shape, model.inputs[0].dtype)],
-        ).get_concrete_function()
-        self._model = model
-
-    def __call__(self, photos: np.ndarray) -> list[np.ndarray]:
-        return [np.asarray(output, np.float32) for output in self._run(photos)]
-
-
+BACKENDS: dict[str, type[KerasNetwork]] = {"tensorflow": TensorFlowNetwork, "jax": JaxNetwork}
 RUNTIMES: dict[str, Callable[[NetworkSpec, Progress], Network]] = {
     "openvino": OpenVinoNetwork,
-    "tensorflow": TensorFlowNetwork,
+    **BACKENDS,
 }
 
 _networks: dict[tuple[str, str], Network] = {}
@@ -96,9 +75,10 @@ _loading: dict[tuple[str, str], threading.Lock] = {}
 
 
 def runtime_name() -> str:
-    name = os.environ.get("RACKMATCH_RUNTIME") or ("tensorflow" if _has_gpu() else "openvino")
+    named = os.environ.get("RACKMATCH_RUNTIME")
+    name = named or ("tensorflow" if _sees_gpu("tensorflow") else "openvino")
     if name not in RUNTIMES:
-        raise RackmatchError(f'RACKMATCH_RUNTIME is "{name}". Use {" or ".join(RUNTIMES)}.')
+        raise RackmatchError(f'RACKMATCH_RUNTIME is "{name}". Use one of: {", ".join(RUNTIMES)}.')
     return name
 
 
@@ -111,10 +91,14 @@ def can_quantise() -> bool:
     return precision == "int8" and x86 and runtime_name() == "openvino"
 
 
+def on_gpu() -> bool:
+    return _sees_gpu(runtime_name())
+
+
 def device() -> str:
-    if runtime_name() == "openvino":
+    if (backend := BACKENDS.get(runtime_name())) is None:
         return "CPU (OpenVINO)"
-    return "GPU (TensorFlow, mixed precision)" if _has_gpu() else "CPU (TensorFlow)"
+    return f"GPU ({backend.title}, mixed precision)" if on_gpu() else f"CPU ({backend.title})"
 
 
 def load(spec: NetworkSpec, progress: Progress = silent) -> Network:
@@ -127,8 +111,6 @@ def load(spec: NetworkSpec, progress: Progress = silent) -> Network:
 
 
 @cache
-def _has_gpu() -> bool:
-    """Importing TensorFlow takes seconds, so it is asked only where a driver is installed."""
-    return bool(
-        shutil.which("nvidia-smi") and import_tensorflow().config.list_physical_devices("GPU")
-    )
+def _sees_gpu(name: str) -> bool:
+    """Importing a backend takes seconds, so it is asked only where a driver is installed."""
+    return bool(name in BACKENDS and shutil.which("nvidia-smi") and BACKENDS[name].sees_gpu())

@@ -7,7 +7,7 @@ import pytest
 from safetensors.numpy import load_file
 
 from core import RackmatchError
-from core.networks import runtime
+from core.networks import backends, runtime
 from core.networks.specs import SIGLIP, NetworkSpec
 from core.vectors import unit
 from tests.networks.reference import PUBLISHED_OUTPUTS, picture
@@ -19,10 +19,10 @@ def agreement(ours, name):
     return float(unit(ours) @ unit(PUBLISHED[name]))
 
 
-@pytest.mark.parametrize("name", runtime.RUNTIMES)
+@pytest.mark.parametrize("name", ["openvino", "tensorflow"])
 def test_siglip_agrees_with_its_publisher(name, monkeypatch):
     monkeypatch.setenv("RACKMATCH_RUNTIME", name)
-    pooled, patches = runtime.load(SIGLIP)(np.concatenate([picture(224) * 0, picture(224)]))
+    pooled, patches, _ = runtime.load(SIGLIP)(np.concatenate([picture(224) * 0, picture(224)]))
     assert isinstance(runtime.load(SIGLIP), runtime.RUNTIMES[name])
     assert agreement(pooled[1], "siglip_pooled") > 0.998
     assert agreement(patches[1, 30], "siglip_patch_30") > 0.99
@@ -42,19 +42,37 @@ def test_inception_agrees_with_its_publisher(name, quantised, least, monkeypatch
 
 @pytest.mark.parametrize(("gpu", "name"), [(True, "tensorflow"), (False, "openvino")])
 def test_the_runtime_follows_the_hardware(gpu, name, monkeypatch):
-    monkeypatch.setattr(runtime, "_has_gpu", lambda: gpu)
+    monkeypatch.setattr(runtime, "_sees_gpu", lambda _: gpu)
     assert runtime.runtime_name() == name
 
 
 def test_the_gpus_mixed_precision_agrees_too(monkeypatch):
-    monkeypatch.setattr(runtime, "_has_gpu", lambda: True)
-    pooled, _ = runtime.TensorFlowNetwork(SIGLIP, lambda *_: None)(picture(224))
-    assert agreement(pooled[0], "siglip_pooled") > 0.998
+    monkeypatch.setattr(backends.TensorFlowNetwork, "sees_gpu", lambda _: True)
+    outputs = backends.TensorFlowNetwork(SIGLIP, lambda *_: None)(picture(224))
+    assert agreement(outputs[0][0], "siglip_pooled") > 0.998
+    assert all(np.isfinite(output).all() for output in outputs)
+
+
+def test_a_gpu_meets_two_batch_sizes_and_the_padding_is_dropped(monkeypatch):
+    shapes = []
+
+    def compile_doubling(_, shape):
+        shapes.append(shape)
+        return lambda batch: [2 * batch.reshape(shape)]
+
+    monkeypatch.setattr(backends.TensorFlowNetwork, "sees_gpu", lambda _: True)
+    monkeypatch.setattr(backends.TensorFlowNetwork, "_compile", compile_doubling)
+    monkeypatch.setattr(NetworkSpec, "build", lambda *_: None)
+    network = backends.TensorFlowNetwork(SIGLIP, lambda *_: None)
+    for count in (1, 2, 16, 37):
+        rows = np.arange(3 * count).reshape(count, 3)
+        np.testing.assert_array_equal(network(rows)[0], 2 * rows)
+    assert shapes == [(1, 3), (16, 3)]
 
 
 def test_an_unknown_runtime_is_refused(monkeypatch):
     monkeypatch.setenv("RACKMATCH_RUNTIME", "torch")
-    with pytest.raises(RackmatchError, match="openvino or tensorflow"):
+    with pytest.raises(RackmatchError, match="openvino, tensorflow, jax"):
         runtime.runtime_name()
 
 
