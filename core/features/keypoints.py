@@ -1,4 +1,4 @@
-"""ORB descriptors of a whole photo."""
+"""Keypoints of a photo: ORB descriptors, and where SIFT finds detail."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,3 +33,27 @@ class OrbKeypoints(Extractor):
             none = np.zeros((0, DESCRIPTOR_BYTES), np.uint8)
             features.append({"descriptors": none if found is None else found})
         return features
+
+
+@dataclass(frozen=True)
+class SiftPlaces(Extractor):
+    """Gives `keypoints`, (n, 2): x and y in pixels of the photo. A plain photo may have none."""
+
+    longest_side: int = 320
+    # A quarter of the usual threshold, since folds and seams are faint.
+    contrast: float = 0.01
+
+    seconds_a_photo = 0.02
+    bytes_a_photo = 4_000
+
+    def extract(self, regions: Sequence[Region]) -> list[Arrays]:
+        return [{"keypoints": self._places(region)} for region in regions]
+
+    def _places(self, region: Region) -> np.ndarray:
+        photo = region.read()
+        box = photo.region(region.box)
+        grey = cv2.cvtColor(photo.fitted(self.longest_side, box), cv2.COLOR_RGB2GRAY)
+        found = cv2.SIFT.create(contrastThreshold=self.contrast).detect(grey)
+        places = np.array([keypoint.pt for keypoint in found]).reshape(-1, 2)
+        scale = np.divide((box.width, box.height), grey.shape[::-1])
+        return (places * scale + (box.left, box.top)).astype(np.float32)

@@ -11,17 +11,24 @@ def build(published: Published, side: int) -> keras.Model:
     """Maps photos to the average pools of its three stages: (n, 288), (n, 768) and (n, 2048)."""
     net = _Blocks(published)
     photos = keras.Input((side, side, 3), dtype="uint8")
-    x = layers.Rescaling(1 / 127.5, offset=-1)(photos)
-    x = net.stem(ops.transpose(x, (0, 3, 1, 2)) if _channels_first() else x)
-    for name in ("Mixed_5b", "Mixed_5c", "Mixed_5d"):
-        x = net.mixed_5(x, name)
-    early, x = x, net.reduce_6(x, "Mixed_6a")
+    early = first_stage(published, photos)
+    x = net.reduce_6(early, "Mixed_6a")
     for name in ("Mixed_6b", "Mixed_6c", "Mixed_6d", "Mixed_6e"):
         x = net.mixed_6(x, name)
     middle, x = x, net.reduce_7(x, "Mixed_7a")
     for name in ("Mixed_7b", "Mixed_7c"):
         x = net.mixed_7(x, name)
     return keras.Model(photos, [layers.GlobalAveragePooling2D()(s) for s in (early, middle, x)])
+
+
+def first_stage(published: Published, photos: Tensor) -> Tensor:
+    """The 288 feature maps after the stem and the first three blocks."""
+    net = _Blocks(published)
+    x = layers.Rescaling(1 / 127.5, offset=-1)(photos)
+    x = net.stem(ops.transpose(x, (0, 3, 1, 2)) if channels_first() else x)
+    for name in ("Mixed_5b", "Mixed_5c", "Mixed_5d"):
+        x = net.mixed_5(x, name)
+    return x
 
 
 class _Blocks:
@@ -94,8 +101,8 @@ def _halved(x: Tensor) -> Tensor:
 
 
 def _joined(*branches: Tensor) -> Tensor:
-    return ops.concatenate(branches, axis=1 if _channels_first() else -1)
+    return ops.concatenate(branches, axis=1 if channels_first() else -1)
 
 
-def _channels_first() -> bool:
+def channels_first() -> bool:
     return keras.config.image_data_format() == "channels_first"

@@ -8,12 +8,15 @@ from core.errors import RackmatchError
 from core.retrieval.bow import BagOfWords
 from core.retrieval.forest import ForestAverage, ForestVote
 from core.retrieval.fully_connected import FullyConnectedAverage, FullyConnectedVote
+from core.retrieval.kdrp import KeypointDensityVote
 from core.retrieval.knnmaj import NearestWindowVote
 from core.retrieval.match import Match
 from core.retrieval.memvec import MemoryVectors
 from core.retrieval.method import Method
+from core.retrieval.parts import Parts
 from core.retrieval.pooled import Pooled
 from core.retrieval.takeall import TakeAll
+from core.retrieval.texture import Texture
 
 # In the order that a comparison runs them: the quickest to show a result come first.
 _METHODS: tuple[type[Method], ...] = (
@@ -27,6 +30,9 @@ _METHODS: tuple[type[Method], ...] = (
     FullyConnectedAverage,
     ForestVote,
     ForestAverage,
+    Texture,
+    Parts,
+    KeypointDensityVote,
 )
 METHODS = {method.name: method for method in _METHODS}
 DEFAULT_METHOD = "match"

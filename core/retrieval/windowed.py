@@ -29,7 +29,9 @@ class CatalogueWindows:
 
 
 @dataclass
-class WindowMethod(LearnedMethod):
+class OnWindows(LearnedMethod):
+    """The settings and features of a method that sees a photo as a set of windows."""
+
     paper: ClassVar[Mapping[str, Any]] = {
         "shares": (0.25,),
         "side": 299,
@@ -53,34 +55,52 @@ class WindowMethod(LearnedMethod):
 
     @property
     def query_extractor(self) -> Extractor:
-        if self.network == "siglip":
-            return appearance.QUERY
-        return InceptionWindows(self.shares, self.stride, self.side, quantised=self.quantised)
+        return self._windows(of_product=False)
 
     @property
     def catalogue_extractor(self) -> Extractor:
-        if isinstance(windows := self.query_extractor, InceptionWindows):
+        return self._windows(of_product=True)
+
+    def _windows(self, *, of_product: bool) -> Extractor:
+        if self.network == "siglip":
+            return appearance.PRODUCT if of_product else appearance.QUERY
+        windows = InceptionWindows(self.shares, self.stride, self.side, quantised=self.quantised)
+        if of_product:
             return replace(windows, skip_blank=self.skip_blank, distortions=self.distortions)
-        return appearance.PRODUCT
-
-    def score(self, query: Arrays, allowed: Allowed) -> Scoring:
-        weights = _centre_weights(query["boxes"], self.focus)
-        heard = weights >= LEAST_WEIGHT
-        features = projected(self.model_, self._features(query, heard))
-        scoring = self._score_windows(features, weights[heard] / weights[heard].sum(), allowed)
-        return Scoring(scoring.scores, scoring.evidence | {"boxes": query["boxes"][heard]})
-
-    def _learn(self, photos: list[Arrays], progress: Progress) -> Arrays:
-        features = np.concatenate([self._features(photo) for photo in photos])
-        owners = np.repeat(self.products_.owners, [len(photo["boxes"]) for photo in photos])
-        model = learn_projection(features, self.dimensions)
-        windows = CatalogueWindows(projected(model, features), owners)
-        return model | self._learn_windows(windows, progress)
+        return windows
 
     def _features(self, photo: Arrays, rows: np.ndarray | slice = np.s_[:]) -> np.ndarray:
         if self.network == "siglip":
             return photo["patches"][rows].astype(np.float32)
         return stage_features(photo["windows"][rows], self.stages, normalised=bool(self.dimensions))
+
+    def _projected(self, photos: list[Arrays]) -> tuple[Arrays, np.ndarray]:
+        """A projection learned from the photos' windows, and all those windows under it."""
+        features = np.concatenate([self._features(photo) for photo in photos])
+        model = learn_projection(features, self.dimensions)
+        return model, projected(model, features)
+
+    def _heard(self, query: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Which windows are central enough to count, their features, and weights that sum to 1."""
+        weights = _centre_weights(query["boxes"], self.focus)
+        heard = weights >= LEAST_WEIGHT
+        features = projected(self.model_, self._features(query, heard))
+        return heard, features, weights[heard] / weights[heard].sum()
+
+
+@dataclass
+class WindowMethod(OnWindows):
+    """It looks at each window's features, and not at where the window lies."""
+
+    def score(self, query: Arrays, allowed: Allowed) -> Scoring:
+        heard, features, weights = self._heard(query)
+        scoring = self._score_windows(features, weights, allowed)
+        return Scoring(scoring.scores, scoring.evidence | {"boxes": query["boxes"][heard]})
+
+    def _learn(self, photos: list[Arrays], progress: Progress) -> Arrays:
+        model, features = self._projected(photos)
+        owners = np.repeat(self.products_.owners, [len(photo["boxes"]) for photo in photos])
+        return model | self._learn_windows(CatalogueWindows(features, owners), progress)
 
     @abstractmethod
     def _learn_windows(self, windows: CatalogueWindows, progress: Progress) -> Arrays: ...
@@ -108,11 +128,15 @@ def _choices(affinities: np.ndarray, allowed: Allowed) -> np.ndarray:
     return np.where(allowed, affinities, -np.inf).argmax(axis=1)
 
 
+def offsets(boxes: np.ndarray) -> np.ndarray:
+    """Each window's (x, y) from the middle of them all, from -0.5 to 0.5."""
+    start, end = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
+    return ((boxes[:, :2] + boxes[:, 2:]) - (start + end)) / (2 * (end - start))
+
+
 def _centre_weights(boxes: np.ndarray, focus: float) -> np.ndarray:
     """A Gaussian of each window's distance from the middle, since edges hold skin and scenery."""
     if not focus:
         return np.ones(len(boxes), np.float32)
-    start, end = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
-    offsets = ((boxes[:, :2] + boxes[:, 2:]) - (start + end)) / (2 * (end - start))
-    distances = (offsets**2).sum(axis=1)
+    distances = (offsets(boxes) ** 2).sum(axis=1)
     return np.exp((distances.min() - distances) / (2 * focus**2)).astype(np.float32)
