@@ -13,6 +13,11 @@ from core.cli import console
     "--method", "methods", multiple=True, default=["match"], help="Repeat for several, or all."
 )
 @click.option("--sample", type=click.IntRange(min=1), help="Use a seeded sample of N products.")
+@click.option(
+    "--distortion",
+    metavar="KIND",
+    help="Simulate poor photos: tilt, blur, light, tint, small, jpeg, phone (all six) or clutter.",
+)
 @console.settings_option
 @console.catalogue_option
 @console.json_option
@@ -20,6 +25,7 @@ def evaluate(
     queries: Path | None,
     methods: tuple[str, ...],
     sample: int | None,
+    distortion: str | None,
     settings: list[tuple[str, str]],
     folder: Path | None,
     as_json: bool,
@@ -35,13 +41,14 @@ def evaluate(
         methods,
         settings=dict(settings),
         sample=sample,
+        distortion=distortion,
         progress=console.progress,
     )
     console.say_skipped(comparison.trial.skipped)
     console.say(comparison.trial.description, aside=True)
     if as_json:
         for outcome in comparison.outcomes:
-            console.say_json(outcome.as_json())
+            console.say_json(outcome.as_json() | ({"distortion": distortion} if distortion else {}))
     else:
         console.say_table([table.row(outcome) for outcome in comparison.outcomes])
         console.say(table.NOTE, aside=True)

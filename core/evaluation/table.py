@@ -2,6 +2,7 @@
 
 from core.evaluation.outcome import TOP_KS, Outcome
 from core.jobs import duration
+from core.photos.snapshots import KINDS
 
 # Stérin (2017), figure 10: top-1, 3, 5 and 10 in percent, and seconds a request less extraction.
 PAPER = {
@@ -19,6 +20,7 @@ NOTE = (
     "includes it, and ranking does not. The paper's figures (top-1/3/5/10, ranking) are from its "
     "own 196 dresses and its own hardware."
 )
+DISTORTIONS_NOTE = " ".join(f"**{kind}**: {meaning}." for kind, meaning in KINDS.items())
 
 
 def row(outcome: Outcome) -> dict[str, str]:

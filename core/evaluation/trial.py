@@ -8,12 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
+from core import cache
 from core.catalogue.listing import Listing
 from core.catalogue.records import LabelledQuery, Skipped
 from core.catalogue.store import Catalogue
 from core.errors import RackmatchError
 from core.features.extraction import Region
-from core.photos.photo import read_photo
+from core.photos import snapshots
+from core.photos.box import Box
+from core.photos.photo import Photo, read_photo
 from core.retrieval.method import Method
 from core.sources.query_tables import read_query_table
 
@@ -22,7 +25,10 @@ HELD_OUT = "Held-out catalogue photos"
 
 @dataclass(frozen=True)
 class Trial:
-    """`files` locates the query photos that the catalogue does not hold, by content hash."""
+    """`files` locates the query photos that the catalogue does not hold, by content hash.
+
+    With a `distortion`, each query is a seeded copy of its photo, which only the cache holds.
+    """
 
     catalogue: Catalogue
     name: str
@@ -30,6 +36,7 @@ class Trial:
     queries: Sequence[LabelledQuery]
     skipped: Sequence[Skipped] = ()
     files: dict[str, Path] = field(default_factory=dict)
+    distortion: str | None = None
 
     def __post_init__(self) -> None:
         if not self.queries:
@@ -42,20 +49,32 @@ class Trial:
     @cached_property
     def identity(self) -> str:
         queries = [(query.photo, query.product, query.box) for query in self.queries]
-        return hashlib.sha256(f"{self.products.identity}{queries}".encode()).hexdigest()
+        copies = f"{self.distortion}{snapshots.VERSION}" if self.distortion else ""
+        return hashlib.sha256(f"{self.products.identity}{queries}{copies}".encode()).hexdigest()
 
     @property
     def description(self) -> str:
         total = len(self.catalogue)
         among = f"a seeded sample of {len(self.products):,} of the " * (len(self.products) < total)
-        return f"{len(self.queries):,} queries among {among}{total:,} products"
+        simulated = f', with the simulated distortion "{self.distortion}"' * bool(self.distortion)
+        return f"{len(self.queries):,} queries among {among}{total:,} products{simulated}"
 
     def path(self, query: LabelledQuery) -> Path:
         return self.files.get(query.photo) or self.catalogue.photo_path(query.photo)
 
     def region(self, query: LabelledQuery, method: Method) -> Region:
-        box = query.box if method.uses_box else None
-        return Region(query.photo, partial(read_photo, self.path(query)), box)
+        region = Region(query.photo, partial(read_photo, self.path(query)), query.box)
+        if self.distortion:
+            region = _snapshot(region, self.distortion)
+        return region if method.uses_box else replace(region, box=None)
+
+    def distorted(self, kind: str | None) -> "Trial":
+        return replace(self, distortion=None if kind is None else snapshots.checked_kind(kind))
+
+    def with_queries(self, most: int, seed: int = 0) -> "Trial":
+        """At most that many queries, among the same products."""
+        drawn = np.random.default_rng(seed).permutation(len(self.queries))[:most]
+        return replace(self, queries=[self.queries[i] for i in sorted(drawn)])
 
     def sampled(self, most_products: int | None, seed: int = 0) -> "Trial":
         """At most that many products. Those that queries ask for are drawn first."""
@@ -67,6 +86,22 @@ class Trial:
         products = Listing(self.products.products[i] for i in sorted(drawn[:most_products]))
         queries = [query for query in self.queries if query.product in products]
         return replace(self, products=products, queries=queries)
+
+
+def _snapshot(original: Region, kind: str) -> Region:
+    """The copy stays in the cache and not in memory, since a trial may have thousands."""
+
+    def make() -> cache.Arrays:
+        photo, box = snapshots.snapshot(original.read(), original.box, kind)
+        return {"file": np.frombuffer(photo.data, np.uint8), "box": np.array([*(box or ())], int)}
+
+    key = f"snapshot/{snapshots.VERSION}/{kind}/{original.digest}/{original.box}"
+    edges = cache.cached(key, make)["box"]
+    return Region(
+        hashlib.sha256(key.encode()).hexdigest(),
+        lambda: Photo(cache.cached(key, make)["file"].tobytes()),
+        Box.parse(edges) if len(edges) else None,
+    )
 
 
 def from_table(catalogue: Catalogue, path: Path) -> Trial:

@@ -11,6 +11,8 @@ from core.photos.box import MIN_SIDE, Box
 from core.photos.distortions import blurred, relit, warped
 from core.photos.photo import Photo, Pixels, to_jpeg
 
+# Raise this when a copy changes: cached copies and outcomes are then remade.
+VERSION = 1
 LONGEST = 1024
 # Blur is in pixels of a copy this wide, so that it does not depend on the camera.
 BLUR_WIDTH = 320
@@ -69,14 +71,14 @@ _STEPS: dict[str, Callable[[_Shot, np.random.Generator], _Shot]] = {
     "jpeg": _jpeg,
 }
 KINDS = {
-    "tilt": "Turned by up to 12°",
-    "blur": "Out of focus",
+    "tilt": "turned by up to 12°",
+    "blur": "out of focus",
     "light": "60–110% brightness",
-    "tint": "Each colour channel off by up to 12%",
+    "tint": "each colour channel off by up to 12%",
     "small": "240–400 pixels wide",
     "jpeg": "JPEG quality 30–60",
-    "phone": "Tilt, blur, light, tint, small and jpeg at once",
-    "clutter": "A third of the frame's height, pasted on a busy scene",
+    "phone": "all of those at once",
+    "clutter": "a third of the frame's height, pasted on a busy scene",
 }
 
 

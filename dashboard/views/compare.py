@@ -5,11 +5,12 @@ import streamlit as st
 from core.evaluation import table
 from core.retrieval.registry import METHODS, make_methods
 from core.spreadsheets import to_csv
+from core.workflows.evaluating import SAMPLE_QUERIES, by_distortion
 from dashboard import charts, session
 from dashboard.widgets import cards
 from dashboard.widgets.methods import preset_picker, title
 from dashboard.widgets.query_builder import query_builder
-from dashboard.widgets.trials import describe, outcomes_so_far, trial_picker
+from dashboard.widgets.trials import describe, outcomes_so_far, rows_so_far, trial_picker
 
 LEADERS_SHOWN = 5
 
@@ -38,7 +39,8 @@ names = st.pills(
     persist_state="session",
 )
 describe(tried)
-outcomes = outcomes_so_far(tried, make_methods([n for n in METHODS if n in names], settings))
+methods = make_methods([name for name in METHODS if name in names], settings)
+outcomes = outcomes_so_far(tried, methods)
 if not outcomes:
     st.stop()
 
@@ -53,6 +55,15 @@ st.download_button(
 left, right = st.columns(2)
 left.plotly_chart(charts.top_k_curves(outcomes))
 right.plotly_chart(charts.accuracy_against_time(outcomes))
+
+st.subheader("Accuracy on poor photos (simulated)", anchor=False)
+trials = by_distortion(tried.with_queries(SAMPLE_QUERIES))
+st.caption(
+    f"Top-1 in percent, on seeded copies of {len(trials[0].queries)} of the queries, so small "
+    f"differences are chance. The copies are not real phone photos. {table.DISTORTIONS_NOTE}"
+)
+if rows := rows_so_far(trials, methods):
+    st.plotly_chart(charts.accuracy_by_distortion(rows, [t.distortion or "none" for t in trials]))
 
 st.subheader("One query under every method", anchor=False)
 i = st.number_input(f"Query, of {len(tried.queries):,}", 1, len(tried.queries), width=160) - 1
