@@ -1,0 +1,170 @@
+"""`match` on queries as they really come: python -m benchmarks.real_life PART SET [MORE]
+
+    boxes SET              top-1 with the set's boxes and with none
+    phone SET [KIND...]    top-1 on distorted copies, with their boxes
+    clutter SET SCENES     the person a third of the frame's height, pasted on a folder's photos
+    stock SET              how often `match` is true for stocked and unstocked garments, by shop size
+    removed SET            how often it is true once each query's own product is left out
+    learn SET TUNING_SET   top-1 after learning from the other set's pairs
+    words SET              whether "in COLOUR" gives that colour, and keeps the photo's style
+
+A set is a folder with catalogue/, queries/ and queries.csv. Features are cached between runs.
+"""
+
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import timed
+from core import Catalogue, confirm, learn
+from core.features import words as text
+from core.features.colour_names import NAMES, MainColour
+from core.features.extraction import Region
+from core.photos.photo import Photo, read_photo
+from core.photos.snapshots import snapshot
+from core.retrieval import framing
+from core.retrieval.confidence import THRESHOLD
+from core.retrieval.fitted import fitted
+from core.retrieval.match import Match
+from core.sources.query_tables import read_query_table
+
+CLUTTER_QUERIES = 200
+SHOP_SIZES = (10, 50)
+
+Query = tuple[str, Region]
+
+
+def shop(paths: Iterable[Path]) -> Catalogue:
+    catalogue = Catalogue.create(tempfile.mkdtemp(dir=scratch))
+    for path in paths:
+        catalogue.add(path.stem, path)
+    return catalogue
+
+
+def packshots(source: Path) -> list[Path]:
+    return sorted((source / "catalogue").iterdir())
+
+
+def queries(source: Path, kind: str = "", scenes: Sequence[Photo | None] = (None,)) -> list[Query]:
+    made = []
+    rows = read_query_table(source / "queries.csv", labelled=True)
+    for row, scene in zip(rows[: CLUTTER_QUERIES if kind == "clutter" else None], cycle(scenes)):
+        shown = read_photo(row.path), row.box
+        made.append(
+            (row.product, Region.of(*(snapshot(*shown, kind, 0, scene) if kind else shown)))
+        )
+    return made
+
+
+def unboxed(asked: list[Query]) -> list[Query]:
+    return [(product, Region(region.digest, region.read)) for product, region in asked]
+
+
+def ask(catalogue: Catalogue, asked: list[Query], *, removed: bool = False) -> list[np.ndarray]:
+    """For each query: whether its product came first, and the confidence."""
+    method, ids = fitted(Match(), catalogue), np.array([p.id for p in catalogue.products])
+    rows = []
+    for product, region in asked:
+        allowed = ids != (product if removed else "")
+        scoring = framing.answer(method, region, allowed, framing.Reader(cached=True)).scoring
+        rows.append((ids[scoring.leaders(allowed, 1)[0]] == product, scoring.confidence))
+    return [np.array(column) for column in zip(*rows, strict=True)]
+
+
+def top1(title: str, catalogue: Catalogue, asked: list[Query]) -> None:
+    print(f"{title}: top-1 {ask(catalogue, asked)[0].mean():.1%} of {len(asked)}", flush=True)
+
+
+def boxes(source: Path) -> None:
+    catalogue, asked = shop(packshots(source)), queries(source)
+    if any(region.box for _, region in asked):
+        top1("With boxes", catalogue, asked)
+    top1("With no box", catalogue, unboxed(asked))
+
+
+def phone(source: Path, *kinds: Path) -> None:
+    catalogue = shop(packshots(source))
+    for kind in map(str, kinds or ["phone"]):
+        top1(kind, catalogue, queries(source, kind))
+
+
+def clutter(source: Path, folder: Path) -> None:
+    scenes = [read_photo(path) for path in sorted(folder.iterdir())]
+    catalogue, asked = shop(packshots(source)), queries(source, "clutter", scenes)
+    top1("Pasted, with boxes", catalogue, asked)
+    top1("Pasted, with no box", catalogue, unboxed(asked))
+    _, chances = ask(catalogue, [("", Region.of(scene)) for scene in scenes])
+    print(f"The {len(scenes)} scenes alone: confidence up to {chances.max():.1%}")
+
+
+def stock(source: Path) -> None:
+    """The products are dealt into shops. Each is asked for its own, and for the next shop's."""
+    paths, asked = np.random.default_rng(0).permutation(packshots(source)), queries(source)
+    for size in (*SHOP_SIZES, len(paths) // 2):
+        shops = [shop(paths[i : i + size]) for i in range(0, len(paths), size)]
+        for form, formed in {"boxed": asked, "unboxed": unboxed(asked)}.items():
+            wanted = [[q for q in formed if q[0] in each.products] for each in shops]
+            (found, stocked), (_, unstocked) = (
+                np.hstack([ask(*pair) for pair in zip(shops, lists, strict=True)])
+                for lists in (wanted, wanted[1:] + wanted[:1])
+            )
+            chances, right = np.append(stocked, unstocked), np.append(found, 0 * found)
+            bins = np.minimum(chances * 10, 9).astype(int)
+            error = np.abs(np.bincount(bins, chances - right)).sum() / len(chances)
+            print(
+                f"{size} products, {form}: {np.mean(found * (stocked >= THRESHOLD)):.1%} of stocked, "
+                f"{np.mean(unstocked >= THRESHOLD):.1%} of unstocked, calibration error {error:.1%}",
+                flush=True,
+            )
+
+
+def removed(source: Path) -> None:
+    catalogue, asked = shop(packshots(source)), queries(source)
+    for is_removed in (False, True):
+        _, chances = ask(catalogue, asked, removed=is_removed)
+        print(f"Own product removed: {is_removed}. A match: {np.mean(chances >= THRESHOLD):.1%}")
+
+
+def learning(source: Path, tuning: Path) -> None:
+    """The tuning set's products leave before the set's own arrive."""
+    catalogue = shop(packshots(tuning))
+    learned, seconds = timed(learn, catalogue, tuning / "queries.csv")
+    print(f"{learned.summary} It took {seconds:.1f} s.")
+    product, region = queries(tuning)[0]
+    print(f"One more pair: {timed(confirm, catalogue, region.read(), product)[1]:.1f} s")
+    catalogue.remove(*(product.id for product in catalogue.products))
+    for path in packshots(source):
+        catalogue.add(path.stem, path)
+    top1("After learning, with boxes", catalogue, queries(source))
+    top1("After learning, with no box", catalogue, unboxed(queries(source)))
+
+
+def words(source: Path) -> None:
+    """Colours are model-labelled. Style is judged by the rank that the photo alone gave."""
+    catalogue, asked = shop(packshots(source)), queries(source)[:100]
+    method, everything = fitted(Match(), catalogue), np.ones(len(catalogue), bool)
+    stored = [Region.stored(catalogue, photo) for photo in catalogue.products.photos]
+    colours = np.array([NAMES[int(each["name"])] for each in MainColour().cached(stored)])
+    read, agreeing, kept = framing.Reader(cached=True), [], []
+    for (_, region), colour in zip(
+        asked, cycle(("blue", "red", "green", "black", "white", "pink"))
+    ):
+        plain = framing.answer(method, region, everything, read).scoring.scores
+        asking = {"words": text.embed([f"in {colour}"])[0]}
+        best = framing.answer(method, region, everything, read, 5, asking).scoring.leaders(
+            everything, 5
+        )
+        agreeing.append(np.mean(colours[best] == colour))
+        kept.append(np.mean(plain[colours == colour] < plain[best, None]))
+    print(f"Of the top 5, {np.mean(agreeing):.0%} have the colour asked for.")
+    print(f"They are nearer the photo than {np.mean(kept):.0%} of the products in that colour.")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (boxes, phone, clutter, stock, removed, words)}
+    with tempfile.TemporaryDirectory() as scratch:
+        (parts | {"learn": learning})[sys.argv[1]](*map(Path, sys.argv[2:]))
