@@ -32,7 +32,7 @@ from core.vectors import unit
 NETWORKS = (NetworkSpec("siglip", SIGLIP.side), NetworkSpec("inception", 299))
 DESIGNS, COPIES, COMPARED, ROUNDS = 64, 64, 20, 3
 PACKSHOT_SIZE = (768, 1024)
-PEER_BATCH = 64
+PEER_BATCH, SOME = 64, 256
 # The processor without "Pil" resizes on the GPU.
 PEERS = (
     ("float16", "SiglipImageProcessorPil"),
@@ -146,24 +146,28 @@ def rate(work: Callable[[Sequence[Path]], None], paths: Sequence[Path]) -> float
     return len(paths) / np.median(seconds)
 
 
-def milliseconds(work: Callable[[Path, Box], None], queries: Sequence[Query]) -> float:
-    work(*queries[0])
-    return 1000 * np.median([timed(work, *asked)[1] for asked in queries * ROUNDS])
+def milliseconds(contenders: Sequence[Callable[..., None]], queries: Sequence[Query]) -> np.ndarray:
+    """Each one's median. They take turns, so that they meet the same machine load."""
+    rounds = [
+        [[timed(work, *asked)[1] for asked in queries] for work in contenders]
+        for _ in range(ROUNDS)
+    ]
+    return 1000 * np.median(rounds, axis=(0, 2))
 
 
 def speed(folder: Path, queries: Sequence[Query]) -> None:
     paths = sorted(folder.glob("product-*"))
-    print(f"\nPhotos a second over {len(paths):,} files; a warm query, file to features")
-    print(f"| Rackmatch | {rate(index, paths):.0f} | {milliseconds(query, queries):.1f} ms |")
-    windows = partial(index, extractor=InceptionWindows())
-    print(f"| The paper's windows | {rate(windows, paths[:PEER_BATCH]):.1f} | |", flush=True)
     peers = [GpuRecipe(dtype, processor) for dtype, processor in PEERS]
-    for peer in peers:
+    ours, *theirs = milliseconds([query, *(peer.query for peer in peers)], queries)
+    print(f"\nPhotos a second over {len(paths):,} files; a warm query, file to features")
+    for peer, latency in zip(peers, theirs, strict=True):
         # Some of the files are enough, as it works through them one at a time.
-        photos = rate(peer.index, paths[: 4 * PEER_BATCH])
-        print(f"| {peer.name} | {photos:.0f} | {milliseconds(peer.query, queries):.1f} ms |")
+        print(f"| {peer.name} | {rate(peer.index, paths[:SOME]):.0f} | {latency:.1f} ms |")
     loaded = partial(peers[1].index, workers=os.cpu_count())
-    print(f"| {peers[1].name}, a loader process a core | {rate(loaded, paths):.0f} | |", flush=True)
+    print(f"| {peers[1].name}, a loader process a core | {rate(loaded, paths):.0f} | |")
+    print(f"| Rackmatch | {rate(index, paths):.0f} | {ours:.1f} ms |")
+    windows = partial(index, extractor=InceptionWindows())
+    print(f"| Rackmatch, the paper's windows | {rate(windows, paths[:SOME]):.0f} | |")
 
 
 def prepared(folder: Path, *, random_weights: bool) -> list[Query]:

@@ -96,6 +96,8 @@ class Extractor(ABC):
                 count = workers_for(sum(absent) // size)
         with ExitStack() as stack:
             workers = [stack.enter_context(closing(Worker())) for _ in range(count)]
+            if workers:  # They fill the cores, and the caller's BLAS threads would wait for them.
+                stack.enter_context(single_blas_thread())
 
             def batch(number: int) -> list[Arrays]:
                 span = slice(number * size, (number + 1) * size)
