@@ -15,6 +15,7 @@ MOST_RESULTS = 1000
 router = APIRouter(tags=["Queries"])
 
 PhotoFile = Annotated[UploadFile, File(description="In any format that the app reads.")]
+Top = Annotated[int, Form(ge=1, le=MOST_RESULTS)]
 Filters = Annotated[
     list[str],
     Form(
@@ -27,10 +28,11 @@ Filters = Annotated[
 @router.post("/search")
 async def search(
     visit: Visit,
-    photo: PhotoFile,
     where: Filters,
-    box: Annotated[str, Form(description="left,top,right,bottom in the upright photo.")] = "",
-    top: Annotated[int, Form(ge=1, le=MOST_RESULTS)] = 10,
+    photo: Annotated[UploadFile | None, File(description="Optional, given words.")] = None,
+    box: Annotated[str, Form(description="left,top,right,bottom. By default it is found.")] = "",
+    text: Annotated[str, Form(description="Words to search by, with or without a photo.")] = "",
+    top: Top = 10,
     method: Annotated[str, Form(description=", ".join(METHODS))] = DEFAULT_METHOD,
 ) -> dict[str, Any]:
     """Ranks the products by their likeness to the garment: `results` has `product` and `score`."""
@@ -45,11 +47,23 @@ async def search(
                 status.HTTP_403_FORBIDDEN,
                 f'"{method}" must first be fitted, which needs the token.',
             )
+        query = photo_in(photo) if photo else None
         return searching.search(
-            catalogue, photo_in(photo), box or None, method=method, top=top, where=wanted
+            catalogue, query, box or None, text=text, method=method, top=top, where=wanted
         ).as_json()
 
     return await visit.run(work)
+
+
+@router.post("/outfit")
+async def outfit(visit: Visit, photo: PhotoFile, where: Filters, top: Top = 10) -> dict[str, Any]:
+    """Gives `searches`: the answer of a search for each garment found in the photo."""
+    found = await visit.run(
+        lambda: searching.search_outfit(
+            visit.catalogue, photo_in(photo), top=top, where=_filters(where)
+        )
+    )
+    return {"searches": [results.as_json() for results in found]}
 
 
 @router.post("/label")

@@ -58,6 +58,8 @@ class Index:
         """The updated index, for searching all or some of the catalogue's products."""
         is_large = len(products.photo_keys) > MOST_PHOTOS_TO_SCAN
         packed = approximate.load(self._approximate_path) if is_large else None
+        if packed:
+            self.store.prefetch()
         return FirstStage(products, self._read, packed)
 
     def vectors(self, photos: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -73,13 +75,13 @@ class Index:
     def lacking(self, photos: Keys) -> Keys:
         """Those of the keys that have no row."""
         with suppress(DamagedError):
-            return np.setdiff1d(photos, self.store.keys()) if self.path.exists() else photos
+            return np.setdiff1d(photos, self.store.keys()) if self.store.exists() else photos
         return photos
 
     def settled_basis(self) -> Basis | None:
         """The basis, if the index is too large for it to change."""
         with suppress(DamagedError):
-            if self.path.exists() and len(self.catalogue.products.photos) > MOST_PHOTOS_TO_REFIT:
+            if self.store.exists() and len(self.catalogue.products.photos) > MOST_PHOTOS_TO_REFIT:
                 return self.store.basis()
         return None
 
@@ -97,7 +99,7 @@ class Index:
 
     def _mend(self, damaged: Keys, progress: Progress, *, afresh: bool = False) -> None:
         with FileLock(self.path.parent / "lock"):
-            if self.path.exists() and not afresh:
+            if self.store.exists() and not afresh:
                 with suppress(DamagedError):
                     return self._update(damaged, progress)
             for pattern in ("*.sqlite*", "*.faiss.npz"):

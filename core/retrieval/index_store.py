@@ -1,11 +1,11 @@
-"""The SQLite file of an index: a projection, and a checksummed row for each photo."""
+"""An index on disk: a file of each photo's row, and SQLite for the projection and rows' places."""
 
 import hashlib
+import os
 import sqlite3
 import uuid
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
@@ -18,10 +18,11 @@ from core.cache import Arrays
 from core.catalogue.database import transaction
 from core.catalogue.keys import Keys
 from core.features.appearance import PRODUCT
+from core.retrieval import row_file
 from core.retrieval.index_rows import encode_patches, encode_vectors
 from core.retrieval.projection import Projection
 
-VERSION = 2
+VERSION = 3
 SAMPLE_PHOTOS = 256
 DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CANTOPEN")
 KEYS_A_QUERY = 4096
@@ -29,6 +30,25 @@ FEATURES_A_COMMIT = 64
 
 Column = Literal["vectors", "patches"]
 Row = tuple[int, bytes, bytes]
+
+PLACES = {"vectors": "start, vectors", "patches": "start + vectors, patches"}
+# `vectors` and `patches` are lengths. A hole is the room that a deleted row has left.
+_SCHEMA = (
+    "CREATE TABLE basis (name TEXT, arrays BLOB)",
+    "CREATE TABLE photos (number INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER UNIQUE, "
+    "start INTEGER, vectors INTEGER, patches INTEGER, room INTEGER)",
+    "CREATE INDEX places ON photos (key, start, vectors, patches)",
+    "CREATE TABLE holes (start INTEGER PRIMARY KEY ON CONFLICT IGNORE, room INTEGER)",
+    "CREATE INDEX holes_by_room ON holes (room)",
+)
+_TAKE_HOLE = (
+    "DELETE FROM holes WHERE start = "
+    "(SELECT start FROM holes WHERE room >= ? ORDER BY room LIMIT 1) RETURNING start, room"
+)
+_SAVE_PLACE = (
+    "INSERT INTO photos VALUES (NULL, ?1, ?2, ?3, ?4, ?5) "
+    "ON CONFLICT (key) DO UPDATE SET start = ?2, vectors = ?3, patches = ?4, room = ?5"
+)
 
 
 def file_name() -> str:
@@ -64,16 +84,17 @@ class IndexStore:
     """Rows are numbered as they come, and no number is used twice."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.rows_path = path, path.with_name(f"{path.name}.rows")
         self._basis: Basis | None = None
 
+    def exists(self) -> bool:
+        return self.path.exists() and self.rows_path.exists()
+
     def create(self) -> None:
+        self.rows_path.write_bytes(b"")
         with self._opened(write=True) as db:
-            db.execute("CREATE TABLE basis (name TEXT, arrays BLOB)")
-            db.execute(
-                "CREATE TABLE photos (number INTEGER PRIMARY KEY AUTOINCREMENT, "
-                "key INTEGER UNIQUE, vectors BLOB, patches BLOB)"
-            )
+            for statement in _SCHEMA:
+                db.execute(statement)
 
     def basis(self) -> Basis | None:
         with self._opened() as db:
@@ -83,9 +104,10 @@ class IndexStore:
         """Drops every row, as they were made with another projection."""
         arrays = cache.pack(asdict(basis.projection) | {"photos": basis.photos})
         with self._opened(write=True) as db:
-            db.execute("DELETE FROM photos")
-            db.execute("DELETE FROM basis")
+            for table in ("photos", "holes", "basis"):
+                db.execute(f"DELETE FROM {table}")
             db.execute("INSERT INTO basis VALUES (?, ?)", (basis.name, arrays))
+        os.truncate(self.rows_path, 0)
 
     def keys(self, after: int = 0) -> Keys:
         """The keys of the rows that were added after the one with this number."""
@@ -102,38 +124,45 @@ class IndexStore:
     def read(self, column: Column, keys: Keys) -> tuple[Basis, list[bytes]]:
         """The rows, with the very basis that made them."""
         wanted, found = keys.tolist(), {}
+        select = f"SELECT key, {PLACES[column]} FROM photos INDEXED BY places WHERE key IN "
         with self._opened() as db:
             if (basis := self._basis_in(db)) is None:
                 raise DamagedError(wanted)
             for start in range(0, len(wanted), KEYS_A_QUERY):
                 some = wanted[start : start + KEYS_A_QUERY]
-                query = f"SELECT key, {column} FROM photos WHERE key IN ({'?,' * len(some)} NULL)"
-                for key, data in db.execute(query, some):
-                    if isinstance(data, bytes) and _checksum(key, body := data[4:]) == data[:4]:
-                        found[key] = body
+                places = db.execute(f"{select}({','.join('?' * len(some))})", some).fetchall()
+                found |= row_file.read(self.rows_path, places)
         if lacking := [key for key in wanted if key not in found]:
             raise DamagedError(lacking)
         return basis, [found[key] for key in wanted]
 
     def add(self, rows: Iterable[Row], rows_a_commit: int = FEATURES_A_COMMIT) -> None:
         """Commits as it goes, so that a run that is cut short keeps its work."""
-        sealed = (
-            (key, _checksum(key, vectors) + vectors, _checksum(key, patches) + patches)
-            for key, vectors, patches in rows
-        )
-        while batch := list(islice(sealed, rows_a_commit)):
-            with self._opened(write=True) as db:
-                db.executemany(
-                    "INSERT INTO photos VALUES (NULL, ?1, ?2, ?3) "
-                    "ON CONFLICT (key) DO UPDATE SET vectors = ?2, patches = ?3",
-                    batch,
-                )
+        remaining = iter(rows)
+        while batch := list(islice(remaining, rows_a_commit)):
+            with self._opened(write=True) as db, row_file.writing(self.rows_path) as file:
+                for key, *bodies in batch:
+                    vectors, patches = (row_file.sealed(key, body) for body in bodies)
+                    length = len(vectors) + len(patches)
+                    hole = db.execute(_TAKE_HOLE, [length]).fetchone()
+                    start, room = hole or (file.seek(0, os.SEEK_END), length)
+                    file.seek(start)
+                    file.write(vectors + patches)
+                    db.execute(_SAVE_PLACE, (key, start, len(vectors), len(patches), room))
 
     def delete(self, keys: Keys) -> None:
         for start in range(0, len(keys), KEYS_A_QUERY):
+            some = list(zip(keys[start : start + KEYS_A_QUERY].tolist()))
             with self._opened(write=True) as db:
-                some = keys[start : start + KEYS_A_QUERY].tolist()
-                db.executemany("DELETE FROM photos WHERE key = ?", zip(some))
+                db.executemany(
+                    "INSERT INTO holes SELECT start, room FROM photos WHERE key = ?", some
+                )
+                db.executemany("DELETE FROM photos WHERE key = ?", some)
+
+    def prefetch(self) -> None:
+        """Every search looks up places all over the database, which is small."""
+        with suppress(OSError):
+            row_file.prefetch(self.path)
 
     def _basis_in(self, db: sqlite3.Connection) -> Basis | None:
         if (row := db.execute("SELECT name FROM basis").fetchone()) is None:
@@ -151,11 +180,9 @@ class IndexStore:
         try:
             with transaction(self.path, write=write) as db:
                 yield db
+        except FileNotFoundError as error:
+            raise DamagedError from error
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorname", "").startswith(DAMAGE):
                 raise DamagedError from error
             raise
-
-
-def _checksum(key: int, data: bytes) -> bytes:
-    return zlib.crc32(data, key % 2**32).to_bytes(4)

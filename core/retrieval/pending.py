@@ -40,7 +40,7 @@ class Pending:
 
     def basis(self) -> Basis | None:
         with suppress(DamagedError):
-            return self._store.basis() if self._store.path.exists() else None
+            return self._store.basis() if self._store.exists() else None
         return None
 
     def fill(self, regions: Mapping[int, Region], basis: Basis | None, extract: Extract) -> None:

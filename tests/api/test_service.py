@@ -9,7 +9,7 @@ import pytest
 from fastapi.testclient import TestClient
 from PIL import Image
 
-from core import RackmatchError, cache, search
+from core import RackmatchError, cache, search, search_outfit
 from core.api import gate
 from core.api.app import create_app
 from core.labelling.results import Label, Labels
@@ -43,6 +43,13 @@ def found(response):
 
 def test_a_search_answers_as_the_library_does(ask, catalogue, worn):
     assert ask("D003", top=2).json() == search(catalogue, *worn["D003"], top=2).as_json()
+
+
+def test_words_and_outfits_answer_as_the_library_does(client, ask, catalogue, worn):
+    words = client.post("/search", data={"text": "a red dress"})
+    assert words.json() == search(catalogue, text="a red dress").as_json()
+    outfit = search_outfit(catalogue, worn["D001"][0], top=1)
+    assert ask(path="/outfit", top=1).json() == {"searches": [each.as_json() for each in outfit]}
 
 
 def test_a_product_is_added_found_updated_and_removed(client, ask, shop):
@@ -107,6 +114,7 @@ def test_bad_input_is_told_its_cause(client, ask, catalogue, worn):
         (ask(where="shelf"), 400, "not FIELD=VALUE"),
         (ask(where="shelf=a"), 400, 'No product has a field "shelf"'),
         (ask(method="magic"), 400, 'No method "magic"'),
+        (client.post("/search"), 400, "Give a photo"),
         (ask(top=10**6), 422, "top: "),
         (client.post("/search", files={"photo": ("a.jpg", b"text")}), 400, "a.jpg is not a photo"),
         (client.post("/search", data={"photo": str(worn["D001"][0])}), 422, "photo: "),

@@ -1,5 +1,6 @@
+import os
 import shutil
-import sqlite3
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,8 +15,9 @@ def ranking(catalogue, worn):
 
 
 def garble_a_row(path):
-    with sqlite3.connect(path) as db:
-        db.execute("UPDATE photos SET patches = zeroblob(100) WHERE number = 2")
+    with Path(f"{path}.rows").open("r+b") as rows:
+        rows.seek(5000)
+        rows.write(bytes(100))
 
 
 @pytest.mark.parametrize(
@@ -25,6 +27,8 @@ def garble_a_row(path):
         lambda path: path.write_bytes(b"garbage" * 1000),
         lambda path: path.write_bytes(path.read_bytes()[:20_000]),
         garble_a_row,
+        lambda path: Path(f"{path}.rows").unlink(),
+        lambda path: os.truncate(f"{path}.rows", 20_000),
     ],
 )
 def test_a_damaged_index_is_rebuilt_under_a_running_search(damage, catalogue, worn):

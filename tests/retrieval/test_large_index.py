@@ -10,7 +10,7 @@ import pytest
 from core import Catalogue, cache, import_products
 from core.catalogue.listing import Listing
 from core.catalogue.store import Change
-from core.features.appearance import Appearance
+from core.features.appearance import SWATCH, Appearance
 from core.photos.photo import Photo, to_jpeg
 from core.retrieval import approximate, index_rows
 from core.retrieval.fitted import fitted
@@ -117,7 +117,7 @@ def test_the_best_photos_are_found_as_a_catalogue_grows_and_shrinks(large, extra
 def test_damage_costs_the_network_only_the_rows_that_it_hit(large, extracted):
     extracted.clear()
     with closing(sqlite3.connect(Index(large).path)) as db, db:
-        db.execute("UPDATE photos SET vectors = zeroblob(99) WHERE number = 5")
+        db.execute("UPDATE photos SET start = 0 WHERE number = 5")
         db.execute("DELETE FROM photos WHERE number = 6")
     (file,) = large.folder.glob("index/*.faiss.npz")
     file.write_bytes(file.read_bytes()[:-9000] + bytes(9001))
@@ -127,7 +127,8 @@ def test_damage_costs_the_network_only_the_rows_that_it_hit(large, extracted):
 
 def test_a_search_gives_as_many_products_as_were_asked_for(large):
     large.add("many", [photo(n) for n in range(100)])
-    query, everything = features(photo(300).digest), np.ones(501, bool)
+    query, everything = features(photo(300).digest, patches=196), np.ones(501, bool)
+    query["swatches"] = np.zeros((2, SWATCH, SWATCH, 3), np.uint8)
     for method in (Match(), Pooled()):
         for top in (1, 400, 9999):
             leaders = (
@@ -162,13 +163,26 @@ def test_a_large_import_outlives_the_cache_and_an_interruption(tmp_path, extract
     extracted.clear()
     catalogue = import_products(source, tmp_path / "shop").catalogue
     assert list(extracted.values()) == [1] * (100 - 64)
-    assert not list(cache.folder().glob("imports/*.sqlite"))
+    assert not list(cache.folder().glob("imports/*.sqlite*"))
     assert_finds_the_best(catalogue, exact=True)
 
     extracted.clear()
     (source / "new.jpg").write_bytes(photo(100).data)
     assert import_products(source, catalogue).products == 101
     assert list(extracted) == [photo(100).digest]
+
+
+def test_a_removed_photos_room_is_used_again(tmp_path):
+    catalogue = Catalogue.create(tmp_path / "small")
+    add(catalogue, range(30))
+    index = Index(catalogue)
+    index.update()
+    size = index.store.rows_path.stat().st_size
+    catalogue.remove("P3", "P9")
+    index.update()
+    add(catalogue, [40, 41])
+    assert_finds_the_best(catalogue, exact=True)
+    assert index.store.rows_path.stat().st_size == size
 
 
 def test_a_row_keeps_its_features_in_under_16_kilobytes():
