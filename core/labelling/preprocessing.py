@@ -56,7 +56,7 @@ class Preprocessing:
         shown = [(caption, step.pixels(photo)) for caption, step in steps.items()]
         scaled = scaling(shown[-1][1], self.normalisation)
         values = shown[-1][1] * scaled["scale"] + scaled["offset"]
-        stretched = (values - values.min()) * (255 / max(np.ptp(values), 1e-6))
+        stretched = (values - values.min()) * (255 / (float(np.ptp(values)) or 1))
         caption = f"Values from {values.min():.3g} to {values.max():.3g}"
         return [*shown, (caption, stretched.round().astype(np.uint8))]
 

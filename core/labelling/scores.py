@@ -90,8 +90,8 @@ class HeadScores:
         if unlearned:
             notes.append(
                 f"{name}: only the test part has {', '.join(unlearned[:8])}"
-                f"{' and others' * (len(unlearned) > 8)}, which count as misses and are never "
-                "predicted. The split 100:0 learns every class."
+                f"{' and others' * (len(unlearned) > 8)}. Such a class is never predicted, and "
+                "counts as missed. The split 100:0 learns every class."
             )
         if (true[parts == TUNE] >= 0).sum() < LEAST_FOR_CALIBRATION:
             notes.append(f"{name}: too few photos to calibrate the probabilities.")

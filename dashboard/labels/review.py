@@ -40,9 +40,9 @@ def review(catalogue: Catalogue) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             least = st.number_input("Least probability", 0.0, 1.0, 0.8, 0.05, width=150)
             sure = [each for each in found if each.probability >= least]
-            st.button(
-                f"Fill {len(sure):,} empty labels", on_click=reviewed.fill, args=(catalogue, sure)
-            )
+            if st.button(f"Fill {len(sure):,} empty labels", disabled=not sure):
+                reviewed.fill(catalogue, sure)
+                st.rerun()
     values = reviewed.field_values(labeller.heads, field)
     with st.container(horizontal=True):
         for each in shown:
