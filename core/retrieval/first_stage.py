@@ -16,7 +16,7 @@ from core.retrieval.projection import Projection
 from core.vectors import best_first
 
 # FAISS's scores are rough, so it proposes this many more photos than were asked for.
-SPARE = 50
+SPARE = 25
 FILTERS_KEPT = 8
 
 

@@ -1,0 +1,74 @@
+"""A large catalogue, simulated from the indexed features of real ones.
+
+A product's pooled vector is a real one, drawn towards the mean and given noise with the real
+vectors' covariance. The whole then has the real mean and covariance. Its colour and patches are the
+real photo's own. It has no photo file, and is written straight into the catalogue and the index.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from core import Catalogue
+from core.catalogue import database
+from core.catalogue.keys import key_of
+from core.features.appearance import PRODUCT
+from core.features.extraction import Region
+from core.retrieval.index import Index
+from core.retrieval.index_rows import encode_patches, encode_vectors
+from core.retrieval.index_store import SAMPLE_PHOTOS, Basis, Row
+from core.vectors import unit
+
+LIKENESS = 0.8
+BATCH = 10_000
+CATEGORIES, BRANDS = 10, 1000
+
+
+def simulated(real: Sequence[Catalogue], folder: Path, count: int) -> Catalogue:
+    """The listing's snapshot and the FAISS index are left for the first use to make."""
+    rng, catalogue = np.random.default_rng(0), Catalogue.create(folder)
+    photos = [rng.bytes(32).hex() for _ in range(count)]
+    with database.transaction(folder / database.FILE_NAME, write=True) as db:
+        db.executemany("INSERT INTO products VALUES (?, ?, ?, 0)", map(_product, range(count)))
+        rows = ((f"S{number:07}", photo) for number, photo in enumerate(photos))
+        db.executemany("INSERT INTO photos VALUES (?, 0, ?)", rows)
+        database.save_setting(db, "revision", "simulated")
+    regions = [Region.stored(each, photo) for each in real for photo in each.products.photos]
+    regions.sort(key=lambda region: region.digest)
+    seeds = list(PRODUCT.cached(regions))
+    keys = np.array([key_of(photo) for photo in photos])
+    basis = Basis.fit(np.sort(keys)[:SAMPLE_PHOTOS], seeds[:SAMPLE_PHOTOS])
+    store = Index(catalogue).store
+    store.path.parent.mkdir()
+    store.create()
+    store.rebase(basis)
+    store.add(_rows(keys.tolist(), seeds, basis, rng), BATCH)
+    return catalogue
+
+
+def _product(number: int) -> tuple[str, str, str]:
+    fields = {
+        "category": f"category {number % CATEGORIES}",
+        "brand": f"brand {number % BRANDS}",
+        "style": f"style {number // 3}",
+        "price": f"{10 + number % 190}.99",
+        "link": f"https://shop.example/products/{number}",
+    }
+    return f"S{number:07}", f"Simulated garment number {number}", json.dumps(fields)
+
+
+def _rows(keys: list[int], seeds: list, basis: Basis, rng: np.random.Generator) -> Iterator[Row]:
+    pooled = np.array([seed["pooled"] for seed in seeds])
+    mean = pooled.mean(axis=0)
+    _, spreads, axes = np.linalg.svd((pooled - mean) / len(pooled) ** 0.5, full_matrices=False)
+    mixing = (1 - LIKENESS**2) ** 0.5 * spreads[:, None] * axes
+    patches = [encode_patches(seed, basis.projection) for seed in seeds]
+    for start in range(0, len(keys), BATCH):
+        batch = keys[start : start + BATCH]
+        likes = rng.integers(len(seeds), size=len(batch))
+        noise = rng.standard_normal((len(batch), len(mixing)), np.float32) @ mixing
+        vectors = unit(mean + LIKENESS * (pooled[likes] - mean) + noise)
+        for key, like, vector in zip(batch, likes, vectors, strict=True):
+            yield key, encode_vectors(seeds[like] | {"pooled": vector}), patches[like]
