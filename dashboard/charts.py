@@ -12,7 +12,8 @@ from core.evaluation.outcome import Outcome
 from core.retrieval.registry import METHODS
 
 ACCENT = "#d6336c"
-COLOURS = dict(zip(METHODS, [ACCENT, *qualitative.Safe, *qualitative.Vivid], strict=False))
+# The last of the safe colours vanish in the dark theme.
+COLOURS = dict(zip(METHODS, [ACCENT, *qualitative.Safe[:9], *qualitative.Vivid], strict=False))
 LONGEST_K = 20
 MOST_BARS = 15
 
@@ -29,9 +30,8 @@ def top_k_curves(outcomes: Sequence[Outcome]) -> go.Figure:
         )
         for outcome in outcomes
     ]
-    return figure(
-        lines, {"title": "k"}, {"title": "True product in the top k", "tickformat": ".0%"}
-    )
+    share = {"title": "True product in the top k", "tickformat": ".0%", "range": [0, 1.02]}
+    return figure(lines, {"title": "k"}, share)
 
 
 def accuracy_against_time(outcomes: Sequence[Outcome]) -> go.Figure:

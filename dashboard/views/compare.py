@@ -63,7 +63,8 @@ st.caption(
     f"differences are chance. The copies are not real phone photos. {table.DISTORTIONS_NOTE}"
 )
 if rows := rows_so_far(trials, methods):
-    st.plotly_chart(charts.accuracy_by_distortion(rows, [t.distortion or "none" for t in trials]))
+    chart = charts.accuracy_by_distortion(rows, [each.distortion or "none" for each in trials])
+    st.plotly_chart(chart, config={"displayModeBar": False})
 
 st.subheader("One query under every method", anchor=False)
 i = st.number_input(f"Query, of {len(tried.queries):,}", 1, len(tried.queries), width=160) - 1
