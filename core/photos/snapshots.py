@@ -33,7 +33,7 @@ class _Shot:
     def scaled(self, scale: float) -> "_Shot":
         size = [max(round(side * scale), MIN_SIDE) for side in self.size]
         pixels = cv2.resize(self.pixels, size, interpolation=cv2.INTER_AREA)
-        return replace(self, pixels=pixels, corners=self.corners * size / self.size)
+        return _Shot(np.asarray(pixels, np.uint8), self.corners * size / self.size, self.quality)
 
 
 def _tilt(shot: _Shot, rng: np.random.Generator) -> _Shot:
