@@ -17,10 +17,10 @@ LEAST_PRESENCE = 0.22
 LEAST_WEIGHT, CLEAR_WEIGHT, SCRAP = 0.001, 0.03, 0.15
 BODY_LEAD, LEAST_BODY_PATCHES = 1.0, 4
 # Shares of the frame's area.
-SMALL, PACKSHOT, CLOSE_UP = 0.07, 0.2, 0.7
+SMALL, PACKSHOT, CLOSE_UP = 0.1, 0.2, 0.7
 CLOSER_LOOK = 1.5
 # Neighbouring pieces this alike are one garment that two words fit, as with the halves of a dress.
-SAME_CLOTH = 0.55
+SAME_CLOTH, SAME_COLOUR = 0.5, 25
 TRIMMED_SHARE = 0.02
 MOST_GARMENTS = 8
 
@@ -49,7 +49,7 @@ def presence(patches: np.ndarray, vocabulary: Vocabulary) -> tuple[np.ndarray, n
 
 
 def find(view: Arrays, vocabulary: Vocabulary) -> list[Garment]:
-    """The garments among a view's `patches` and their `boxes`, the weightiest first."""
+    """The garments among a query's features, the weightiest first."""
     patches = view["patches"].astype(np.float32)
     shown, scores = presence(patches, vocabulary)
     grid = round(len(patches) ** 0.5)
@@ -61,7 +61,8 @@ def find(view: Arrays, vocabulary: Vocabulary) -> list[Garment]:
         for piece in _pieces(is_shown & (kinds == kind), grid)
     ]
     pieces.sort(key=lambda piece: -shown[piece].sum())
-    pieces = _joined(pieces, (patches - patches.mean(axis=0)) * shown[:, None], grid)
+    colours = cv2.resize(view["swatches"][0], (grid, grid), interpolation=cv2.INTER_AREA)
+    pieces = _joined(pieces, (patches - patches.mean(axis=0)) * shown[:, None], colours)
     garments = [
         Garment(
             vocabulary.kinds[(shown[piece] @ scores[piece]).argmax()][0],
@@ -141,13 +142,18 @@ def _pieces(mask: np.ndarray, grid: int) -> list[np.ndarray]:
     return [labels.ravel() == label for label in range(1, count)]
 
 
-def _joined(pieces: list[np.ndarray], looks: np.ndarray, grid: int) -> list[np.ndarray]:
+def _joined(pieces: list[np.ndarray], looks: np.ndarray, colours: np.ndarray) -> list[np.ndarray]:
+    def is_alike(one: np.ndarray, other: np.ndarray) -> bool:
+        first, second = (np.median(colours.reshape(-1, 3)[each], axis=0) for each in (one, other))
+        is_same_colour = np.abs(first - second).max() < SAME_COLOUR
+        return is_same_colour and unit(one @ looks) @ unit(other @ looks) > SAME_CLOTH
+
+    grid = len(colours)
     joined: list[np.ndarray] = []
     for piece in pieces:
         reach = cv2.dilate(piece.reshape(grid, grid).astype(np.uint8), np.ones((5, 5))).ravel()
-        look = unit(piece @ looks)
         for larger in joined:
-            if (reach & larger).any() and look @ unit(larger @ looks) > SAME_CLOTH:
+            if (reach & larger).any() and is_alike(piece, larger):
                 larger |= piece
                 break
         else:

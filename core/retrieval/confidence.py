@@ -13,8 +13,23 @@ STRANGER = {"pooled": 0.62, "colour": 0.3, "coverage": 0.33, "mutual": 0.07, "to
 # Hardly any true match's colour is less alike than this, however well the cut agrees.
 LEAST_COLOUR = 0.5
 # Fitted by benchmarks/tune_match.py, for a shop that stocks half of what it is asked for.
-COEFFICIENTS = {"constant": 0.0}
-THRESHOLD = 0.65
+COEFFICIENTS = {
+    "constant": -20.39,
+    "size": 0.08,
+    "pooled": 15.41,
+    "pooled lead": -1.87,
+    "colour": 4.64,
+    "colour lead": 1.49,
+    "coverage": 4.13,
+    "coverage lead": 8.28,
+    "mutual": -1.89,
+    "mutual lead": 18.23,
+    "lead": 25.14,
+    "off colour": -20.74,
+    "distinct": -1.04,
+}
+# On the tuning set, 3.5% of unstocked garments reach it.
+THRESHOLD = 0.76
 
 
 def signs(cues: Arrays, leaders: np.ndarray, products: int) -> dict[str, float]:

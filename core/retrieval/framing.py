@@ -18,7 +18,7 @@ from core.retrieval.pooled import Pooled
 WORDS_SETTING = "finder_words"
 NEIGHBOURS = 20
 # A kind that none of the photo's nearest products has is still chosen when it is all there is.
-LEAST_LIKELY, LEAST_LIKELY_IF_SMALL = 0.02, 0.3
+LEAST_LIKELY, LIKELY = 0.02, 0.6
 # The whole photo must beat the garment's box by this much, in score, to be used in its place.
 BOX_ADVANTAGE = 0.01
 
@@ -91,17 +91,17 @@ def _garments(
     vocabulary = vocabulary_of(catalogue)
     pooled = method if isinstance(method, Pooled) else fitted(Pooled(), catalogue, method.products_)
 
-    def find(view: Arrays) -> list[Garment]:
+    def find(view: Arrays, *, doubt_small: bool = False) -> list[Garment]:
         near = pooled.index_.nearest(view["pooled"], allowed, NEIGHBOURS)
-        on_sale, seen = vocabulary.kinds_of(near.pooled), finder.frame_of(view)
+        on_sale = vocabulary.kinds_of(near.pooled)
+        shares = {g: on_sale.count(g.name) / len(on_sale) for g in finder.find(view, vocabulary)}
+        small = [garment for garment in shares if doubt_small and finder.is_small(garment, frame)]
+        if all(share < LIKELY or garment in small for garment, share in shares.items()):
+            # From afar a top is easily taken for a dress, so its kind must not count against it.
+            shares |= {garment: max(shares[garment], LIKELY) for garment in small}
+        return sorted(shares, key=lambda g: -(g.weight**0.5) * max(shares[g], LEAST_LIKELY))
 
-        def appeal(garment: Garment) -> float:
-            least = LEAST_LIKELY_IF_SMALL if finder.is_small(garment, seen) else LEAST_LIKELY
-            return garment.weight**0.5 * max(on_sale.count(garment.name) / len(on_sale), least)
-
-        return sorted(finder.find(view, vocabulary), key=appeal, reverse=True)
-
-    garments = find(whole)
+    garments = find(whole, doubt_small=True)
     if not garments or finder.is_close_up(whole, garments, vocabulary):
         return tuple(garments[:1]), True
     if finder.is_small(garments[0], frame):

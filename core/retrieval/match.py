@@ -14,11 +14,11 @@ from core.retrieval.settings import setting
 
 # Fitted by benchmarks/tune_match.py. They sum to 1, so a score lies between 0 and 1.
 WEIGHTS = {
-    "pooled": 0.29,
+    "pooled": 0.25,
     "colour": 0.09,
-    "coverage": 0.3,
-    "mutual": 0.19,
-    "votes": 0.08,
+    "coverage": 0.29,
+    "mutual": 0.21,
+    "votes": 0.11,
     "distinct": 0.05,
 }
 # Colour counts for less in the shortlist, so that odd lighting cannot keep a product out of it.

@@ -18,7 +18,7 @@ from core.retrieval.method import Allowed, Cost, Method, Scoring
 CANDIDATES = 150
 """How many products' worth of photos the first stage proposes, at the least."""
 # Cosines with words differ far less from product to product than cosines between photos do.
-WORDS_WEIGHT = 10.0
+WORDS_WEIGHT = 12.0
 
 
 @dataclass

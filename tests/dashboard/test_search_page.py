@@ -1,9 +1,12 @@
 import re
 
+import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from core.photos.photo import read_photo, to_jpeg
+from core.workflows.learning import CONFIRMED
 from tests.dashboard.gestures import choose, drag, on_canvas, shown_box
 from tests.photos.forms import oriented
 
@@ -18,7 +21,8 @@ def upload(page, data):
     page.get_by_role("radio", name="Upload").click()
     file = {"name": "street.jpg", "mimeType": "image/jpeg", "buffer": data}
     page.locator("input[type=file]").set_input_files(file)
-    expect(page.get_by_text("The whole photo")).to_be_visible()
+    expect(page.get_by_text("Find the garment for me")).to_have_count(0)
+    expect(page.get_by_text("Drag a box")).to_be_visible()
     expect(best(page)).to_be_visible()
 
 
@@ -31,7 +35,9 @@ def test_a_drawn_box_lands_on_the_right_pixels_of_a_large_turned_photo(
     page = visit(serve(shared_catalogue))
     upload(page, oriented(pair, 6))
 
+    found = page.get_by_text(re.compile(r"^Box \d")).inner_text()
     drag(page, (0.6, 0.3), (0.9, 0.8))
+    expect(page.get_by_text(found)).to_have_count(0)
     assert shown_box(page) == pytest.approx([2880, 960, 4320, 2560], abs=45)
     expect(best(page)).to_contain_text("D004")
     assert shown_box(page) == pytest.approx([2880, 960, 4320, 2560], abs=45)
@@ -43,13 +49,45 @@ def test_a_drawn_box_lands_on_the_right_pixels_of_a_large_turned_photo(
     assert shown_box(page) == pytest.approx([480, 960, 1920, 2560], abs=45)
 
 
+def test_found_garments_are_offered_and_a_result_is_confirmed_and_undone(
+    serve, visit, catalogue, worn
+):
+    pair = np.hstack([read_photo(worn[product][0]).pixels() for product in ("D001", "D002")])
+    page = visit(serve(catalogue))
+    upload(page, to_jpeg(pair))
+    choices = page.get_by_role("radiogroup", name="Found in the photo")
+    choices.get_by_text("Whole outfit").click()
+    for product in ("D001", "D002"):
+        expect(page.locator(".cards .card:first-child", has_text=product).first).to_be_visible()
+    choices.get_by_text(re.compile("^Top( 2)?$")).click()
+    expect(page.get_by_text("Match: the first product")).to_have_count(1)
+    expect(page.get_by_text(re.compile(r"Detail: \d+%"))).to_be_visible()
+    expect(best(page)).to_contain_text("D002")
+    assert shown_box(page)[0] > pair.shape[1] / 2
+
+    page.get_by_role("button", name="This is it").click()
+    expect(page.get_by_text("Pairs to learn from: 1")).to_be_visible()
+    assert [pair.product for pair in catalogue.queries(CONFIRMED)] == ["D002"]
+    page.get_by_text("Teach this catalogue").click()
+    page.get_by_role("button", name="Undo the last learning").click()
+    expect(page.get_by_text("Undone")).to_be_visible()
+    assert not catalogue.queries(CONFIRMED)
+
+    page.get_by_role("radio", name="No photo").click()
+    page.get_by_role("textbox", name="Search by words").fill(catalogue.products["D005"].name)
+    page.keyboard.press("Enter")
+    expect(best(page)).to_contain_text("D005")
+
+
 def test_a_finger_draws_a_box(serve, visit, shared_catalogue, worn):
     page = visit(serve(shared_catalogue), **PHONE)
     upload(page, worn["D003"][0].read_bytes())
+    found = page.get_by_text(re.compile(r"^Box \d")).inner_text()
     touch = page.context.new_cdp_session(page)
     points = [[{"x": x, "y": y}] for x, y in on_canvas(page, (0.2, 0.25), (0.5, 0.5), (0.8, 0.9))]
     for kind, where in zip(("Start", "Move", "Move", "End"), [*points, []], strict=True):
         touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": where})
+    expect(page.get_by_text(found)).to_have_count(0)
     assert shown_box(page) == pytest.approx([96, 160, 384, 576], abs=6)
     expect(best(page)).to_contain_text("D003")
 
@@ -61,7 +99,8 @@ def test_eight_tabs_each_get_their_own_results(serve, visit, shared_catalogue, w
         page.get_by_role("radio", name="Upload").click()
         page.locator("input[type=file]").set_input_files(worn[product][0])
     for product, page in tabs:
-        expect(page.get_by_text("The whole photo")).to_be_visible()
+        expect(page.get_by_text("Find the garment for me")).to_have_count(0)
+        expect(page.get_by_text("Drag a box")).to_be_visible()
         expect(best(page)).to_contain_text(product)
 
 
@@ -84,6 +123,8 @@ def test_a_visitor_searches_but_sees_and_changes_nothing_until_signed_in(
     page = visit(url.replace("127.0.0.1", "shop.localhost"))
     upload(page, worn["D001"][0].read_bytes())
     expect(page.get_by_role("radio", name="Sample")).to_have_count(0)
+    expect(page.get_by_text("Regions of one colour")).to_be_visible()
+    expect(page.get_by_text(re.compile("This is it|Teach this"))).to_have_count(0)
     page.get_by_role("link", name="checkroom Catalogue").or_(
         page.get_by_role("link", name="Catalogue", exact=True)
     ).click()
