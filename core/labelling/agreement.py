@@ -1,7 +1,8 @@
 """From the heads' logits to labels that agree with each other, with calibrated probabilities.
 
 Heads are linked where they share a field, or where one all but decides another, as a type decides
-its category. Linked heads choose together, among the combinations seen in training.
+its category. Linked heads choose together, among the combinations seen in training, and a head
+of more classes has more say.
 """
 
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from core.vectors import softmax
 
 DECIDES = 0.9
 LEAST_FOR_CALIBRATION = 30
-TEMPERATURES = np.geomspace(0.4, 4, 48)
+TEMPERATURES = np.geomspace(0.3, 8, 64)
 CHUNK = 1024
 TINY = 1e-30
 
@@ -38,14 +39,10 @@ class Decision:
 
 @dataclass(frozen=True)
 class Decoder:
-    """A row of `allowed` is a class for each head of one linked group, and -1 for the other heads.
-
-    `priors` holds each row's log-chance, given its rarest class.
-    """
+    """A row of `allowed` is a class for each head of one linked group, and -1 for the others."""
 
     sizes: tuple[int, ...]
     allowed: np.ndarray
-    priors: np.ndarray
     temperatures: np.ndarray
 
     @classmethod
@@ -53,15 +50,13 @@ class Decoder:
         """Takes the training rows. It is not calibrated yet."""
         sizes = tuple(len(head.classes) for head in heads)
         guesses = np.stack([each.argmax(axis=1) for each in _by_head(logits, sizes)], axis=1)
-        allowed, priors = [], []
+        allowed = []
         for group in linked(heads, targets):
-            seen, counts = _seen(targets[:, group], guesses[:, group])
-            rarest = np.min([np.bincount(column, counts)[column] for column in seen.T], axis=0)
+            seen = _seen(targets[:, group], guesses[:, group])
             allowed.append(rows := np.full((len(seen), len(heads)), -1, np.int32))
             rows[:, group] = seen
-            priors.append(np.log(counts / rarest).astype(np.float32))
         ones = np.ones(len(heads), np.float32)
-        return cls(sizes, np.concatenate(allowed), np.concatenate(priors), ones)
+        return cls(sizes, np.concatenate(allowed), ones)
 
     def calibrated(self, targets: np.ndarray, logits: np.ndarray) -> "Decoder":
         """Takes the tuning rows, and gives each head the temperature that suits them best."""
@@ -70,11 +65,11 @@ class Decoder:
             for i, probabilities in enumerate(self(logits).probabilities):
                 if (known := targets[:, i] >= 0).sum() >= LEAST_FOR_CALIBRATION:
                     temperatures[i] = _temperature(probabilities[known], targets[known, i])
-        return Decoder(self.sizes, self.allowed, self.priors, temperatures)
+        return Decoder(self.sizes, self.allowed, temperatures)
 
     @property
     def arrays(self) -> Arrays:
-        return {"allowed": self.allowed, "priors": self.priors, "temperatures": self.temperatures}
+        return {"allowed": self.allowed, "temperatures": self.temperatures}
 
     def __call__(self, logits: np.ndarray) -> Decision:
         chunks = [self._decide(logits[i : i + CHUNK]) for i in range(0, len(logits), CHUNK)]
@@ -84,20 +79,21 @@ class Decoder:
 
     @cached_property
     def _groups(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Each group's heads, its combinations, and their priors."""
+        """Each group's heads, their weights, and its combinations."""
         members, owners = np.unique(self.allowed >= 0, axis=0, return_inverse=True)
+        bits = np.log(self.sizes, dtype=np.float32)
         return [
-            (np.flatnonzero(heads), self.allowed[owners == i][:, heads], self.priors[owners == i])
+            (np.flatnonzero(heads), bits / bits[heads].max(), self.allowed[owners == i][:, heads])
             for i, heads in enumerate(members)
         ]
 
     def _decide(self, logits: np.ndarray) -> Decision:
         by_head = [each.T.copy() for each in _by_head(logits, self.sizes)]
         classes, probabilities = np.zeros((len(logits), len(self.sizes)), np.int32), {}
-        for heads, seen, priors in self._groups:
+        for heads, weights, seen in self._groups:
             columns = list(zip(heads, seen.T, strict=True))
-            evidence = sum(by_head[head][column] for head, column in columns)
-            joint = softmax(evidence + priors[:, None], axis=0)
+            evidence = [weights[head] * by_head[head][column] for head, column in columns]
+            joint = softmax(np.sum(evidence, axis=0), axis=0)
             for head, column in columns:
                 marginal = np.zeros_like(by_head[head])
                 order = np.argsort(column)
@@ -130,12 +126,12 @@ def _decides(first: np.ndarray, second: np.ndarray) -> bool:
     return bool(table.max(axis=1).sum() - commonest >= DECIDES * max(len(first) - commonest, 1))
 
 
-def _seen(targets: np.ndarray, guesses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The combinations and their counts. A row with gaps counts only to keep a class on offer."""
+def _seen(targets: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+    """The distinct combinations. A row with gaps counts only to keep a class on offer."""
     whole = (targets >= 0).all(axis=1)
     needed = [(true >= 0) & ~np.isin(true, true[whole]) for true in targets.T]
     rows = np.where(targets >= 0, targets, guesses)[whole | np.any(needed, axis=0)]
-    return np.unique(rows, axis=0, return_counts=True)
+    return np.unique(rows, axis=0)
 
 
 def _temperature(probabilities: np.ndarray, true: np.ndarray) -> float:

@@ -16,7 +16,7 @@ from core.photos.photo import Photo
 from core.vectors import unit
 
 # How much the predicted labels count in the default embedding, against 1 for the look.
-LABEL_WEIGHT = 1.0
+LABEL_WEIGHT = 1.5
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,6 @@ class Recipe:
     full_rank: bool = False
     batch_size: int = 128
     learning_rate: float = 2e-3
-    weight_decay: float = 0.05
-    smoothing: float = 0.05
 
     def __post_init__(self) -> None:
         if not 1 <= self.epochs <= MOST_EPOCHS:

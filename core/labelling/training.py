@@ -88,8 +88,6 @@ def course_for(examples: Examples, recipe: Recipe) -> Course:
         recipe.full_rank,
         recipe.batch_size,
         recipe.learning_rate,
-        recipe.weight_decay,
-        recipe.smoothing,
     )
 
 

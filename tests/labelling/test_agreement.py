@@ -29,7 +29,7 @@ def test_labels_agree_whatever_the_heads_say_and_free_fields_stay_free():
     assert (logits[:, :4].argmax(axis=1) // 2 != logits[:, 4:6].argmax(axis=1)).any()
     assert (kinds // 2 == categories).all()
     assert (colours == logits[:, 6:].argmax(axis=1)).all()
-    joint = softmax(logits[:, :4] + logits[:, [4, 4, 5, 5]])
+    joint = softmax(logits[:, :4] + logits[:, [4, 4, 5, 5]] / 2)
     assert decision.probabilities[1][:, 0] == pytest.approx(joint[:, :2].sum(axis=1), abs=1e-5)
 
 
