@@ -11,7 +11,10 @@ from PIL import Image
 from transformers import SiglipImageProcessorPil, SiglipVisionModel
 
 from core import Box
+from core.jobs import silent
+from core.networks import runtime
 from core.networks.specs import SIGLIP
+from core.vectors import unit
 
 BATCH = 16
 
@@ -51,3 +54,15 @@ class PlainRecipe:
             self._embed([Image.new("RGB", (224, 224))])
             times.append(time.perf_counter() - start)
         return min(times)
+
+
+class OpenVinoRecipe(PlainRecipe):
+    """The same recipe on OpenVINO, unquantised, in bfloat16 where the CPU has it."""
+
+    def __init__(self) -> None:
+        self.network = runtime.OpenVinoNetwork(SIGLIP, silent)
+        self.index = faiss.IndexFlatIP(768)
+
+    def _embed(self, images: list[Image.Image]) -> np.ndarray:
+        resized = [image.resize((SIGLIP.side,) * 2, Image.Resampling.BILINEAR) for image in images]
+        return unit(self.network(np.stack(resized))[0])

@@ -9,20 +9,13 @@ import numpy as np
 from core.cache import Arrays
 from core.features.extraction import Extractor, Region
 from core.networks import runtime
-from core.networks.specs import WEIGHTS, NetworkSpec
-from core.networks.weights import Weights
+from core.networks.specs import NetworkSpec
 from core.photos.foreground import foreground
 from core.photos.photo import Pixels
 from core.vectors import unit
 
 # The deviation of a query's weights about its centre, as a share of its side.
 FOCUS = 0.21
-
-
-class _PartOfInception(NetworkSpec):
-    @property
-    def weights(self) -> Weights:
-        return WEIGHTS["inception"]
 
 
 @dataclass(frozen=True)
@@ -37,7 +30,7 @@ class GramMatrix(Extractor):
 
     @property
     def network(self) -> NetworkSpec:
-        return _PartOfInception("inception_maps", self.side)
+        return NetworkSpec("inception_maps", self.side)
 
     def extract(self, regions: Sequence[Region]) -> list[Arrays]:
         views, weights = zip(*map(self._view, regions), strict=True)

@@ -44,7 +44,7 @@ class NetworkSpec:
 
     @property
     def weights(self) -> Weights:
-        return WEIGHTS[self.name.removesuffix("_text")]
+        return WEIGHTS[self.name.split("_")[0]]
 
     @property
     def takes_windows(self) -> bool:

@@ -1,5 +1,6 @@
 """Undoing dim or tinted light, and bringing out the detail of dark cloth."""
 
+import cv2
 import numpy as np
 
 from core.photos.photo import Pixels
@@ -9,7 +10,8 @@ MOST_GAIN = 2.0
 # Brightest parts more colourful than this are a painted wall or the sky, not tinted light.
 MOST_TINT = 1.35
 # Black garments are the commonest near-twins, and the network barely sees their seams.
-_SHADOWS_LIFTED = np.interp(range(256), (0, 15, 50, 128, 200, 255), (0, 35, 85, 140, 200, 255))
+_CURVE = np.interp(range(256), (0, 15, 50, 128, 200, 255), (0, 35, 85, 140, 200, 255))
+_SHADOWS_LIFTED = _CURVE.round().astype(np.uint8)
 
 
 def balanced(subject: Pixels, scene: Pixels) -> Pixels:
@@ -23,7 +25,9 @@ def balanced(subject: Pixels, scene: Pixels) -> Pixels:
 
 
 def shadows_lifted(pixels: Pixels) -> Pixels:
-    return _SHADOWS_LIFTED.round().astype(np.uint8)[pixels]
+    return np.asarray(cv2.LUT(pixels.reshape(len(pixels), -1), _SHADOWS_LIFTED), np.uint8).reshape(
+        pixels.shape
+    )
 
 
 def _bright(pixels: Pixels, percentile: int) -> np.ndarray:

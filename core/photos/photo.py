@@ -34,6 +34,7 @@ SUFFIXES = frozenset(
     | {".tif", ".tiff", ".bmp"}
 )
 WORKING_SIDE = 2048
+JPEG_REDUCTION = 8
 QUARTER_TURNS = (5, 6, 7, 8)
 HARMLESS_SEGMENTS = (b"JFIF", b"ICC_PROFILE", b"Adobe")
 END_OF_JPEG = b"\xff\xd9"
@@ -73,7 +74,7 @@ class Photo:
         box = self.region(box)
         size = size or (box.width, box.height)
         scale = max(size[0] / box.width, size[1] / box.height)
-        use_copy = not self._is_jpeg and scale <= 1 / self._reduction
+        use_copy = scale <= 1 / self._reduction and (not self._is_jpeg or self._reduction > 1)
         image = self._working_copy if use_copy else self._upright(scale)
         x, y = image.width / self.size[0], image.height / self.size[1]
         right, bottom = min(box.right * x, image.width), min(box.bottom * y, image.height)
@@ -106,11 +107,15 @@ class Photo:
 
     @property
     def _reduction(self) -> int:
+        if self._is_jpeg:
+            return JPEG_REDUCTION if max(self.size) > WORKING_SIDE else 1
         return math.ceil(max(self.size) / WORKING_SIDE)
 
     @cached_property
     def _working_copy(self) -> Image.Image:
-        """Only JPEG can be decoded small, so other formats are decoded once and kept reduced."""
+        """A search reads a photo several times, so one that is slow to decode is kept reduced."""
+        if self._is_jpeg:
+            return self._upright(1 / JPEG_REDUCTION)
         return self._upright(1).reduce(self._reduction)
 
     def _upright(self, scale: float) -> Image.Image:
