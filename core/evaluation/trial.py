@@ -17,6 +17,7 @@ from core.features.extraction import Region
 from core.photos import snapshots
 from core.photos.box import Box
 from core.photos.photo import Photo, read_photo
+from core.retrieval.lesson import ledger_of
 from core.retrieval.method import Method
 from core.sources.query_tables import read_query_table
 
@@ -57,7 +58,11 @@ class Trial:
         total = len(self.catalogue)
         among = f"a seeded sample of {len(self.products):,} of the " * (len(self.products) < total)
         simulated = f', with the simulated distortion "{self.distortion}"' * bool(self.distortion)
-        return f"{len(self.queries):,} queries among {among}{total:,} products{simulated}"
+        taught = {photo for photo, _ in ledger_of(self.catalogue).taught}
+        seen = sum(query.photo in taught for query in self.queries)
+        flattering = f" ({seen:,} were learned from, which flatters match)" * bool(seen)
+        count = f"{len(self.queries):,} queries{flattering}"
+        return f"{count} among {among}{total:,} products{simulated}"
 
     def path(self, query: LabelledQuery) -> Path:
         return self.files.get(query.photo) or self.catalogue.photo_path(query.photo)

@@ -3,8 +3,16 @@ import json
 import numpy as np
 import pytest
 
-from core import RackmatchError, confirm, export_catalogue, import_products, learn, search
-from core import undo_learning
+from core import (
+    RackmatchError,
+    confirm,
+    evaluate,
+    export_catalogue,
+    import_products,
+    learn,
+    search,
+    undo_learning,
+)
 from core.retrieval import lesson, teaching
 from core.retrieval.lesson import Lesson
 from core.vectors import unit
@@ -22,6 +30,7 @@ def test_learning_changes_the_scores_and_undoing_restores_them(catalogue, shop, 
     assert (learned["new"], learned["applied"], learned["top1_after"]) == (6, True, 1)
     assert scores(catalogue, worn) != pytest.approx(before, abs=1e-3)
     assert learn(catalogue, shop / "queries.csv").new == 0
+    assert "6 were learned from" in evaluate(catalogue, shop / "queries.csv").trial.description
 
     assert json.loads(rackmatch("learn", "--undo", *where).stdout) == {"steps_left": 0}
     assert scores(catalogue, worn) == pytest.approx(before)
