@@ -1,12 +1,13 @@
 """The service for one catalogue."""
 
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
 import anyio
 from fastapi import FastAPI, Request, status
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
 from starlette.formparsers import MultiPartParser
 
@@ -19,6 +20,13 @@ from core.catalogue.store import Catalogue
 WORKERS = 2
 
 
+@dataclass(frozen=True)
+class Refusal:
+    """The body of every error."""
+
+    detail: str
+
+
 def create_app(catalogue: Catalogue, address: str, queue: int) -> FastAPI:
     """`address` is the one it will listen on. At most `queue` requests are in progress at once."""
     access.token()
@@ -27,7 +35,8 @@ def create_app(catalogue: Catalogue, address: str, queue: int) -> FastAPI:
     app = FastAPIOffline(
         title="Rackmatch",
         version=version("rackmatch"),
-        description="Find the exact product that a person is wearing. An error has a `detail`.",
+        description="Find the exact product that a person is wearing.",
+        responses={"4XX": {"model": Refusal, "description": "Refused. 429 means try again."}},
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers={RequestValidationError: _invalid, Exception: _failed},
@@ -41,6 +50,10 @@ def create_app(catalogue: Catalogue, address: str, queue: int) -> FastAPI:
     def health() -> dict[str, Any]:
         """Answers, with the number of `products`, even while the queue is full."""
         return {"status": "ok", "products": len(catalogue)}
+
+    @app.get("/", include_in_schema=False)
+    def front() -> RedirectResponse:
+        return RedirectResponse("docs")
 
     return app
 

@@ -1,11 +1,21 @@
 """Reading the fields that several requests share."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from fastapi import UploadFile
 
 from core.errors import RackmatchError
 from core.photos.photo import Photo
+
+# Without a stated default, the docs page fills a list with the word "string".
+EMPTY: dict[str, Any] = {"default": []}
+
+
+def repeated(field: str) -> dict[str, Any]:
+    """What tells the docs page to send each of a list's values apart, and not joined by commas."""
+    encoding = {field: {"style": "form", "explode": True}}
+    return {"requestBody": {"content": {"multipart/form-data": {"encoding": encoding}}}}
 
 
 def photo_in(upload: UploadFile) -> Photo:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Form, HTTPException, UploadFile, status
 
-from core.api.forms import pairs_in, photo_in
+from core.api.forms import EMPTY, pairs_in, photo_in, repeated
 from core.api.visits import Change, Visit
 from core.catalogue.listing import Listing
 from core.retrieval.index import Index
@@ -20,12 +20,17 @@ def read(visit: Visit, product_id: str) -> dict[str, Any]:
     return _described(visit.catalogue.products, product_id)
 
 
-@router.put(PRODUCT)
+@router.put(PRODUCT, openapi_extra=repeated("field"))
 async def add(
     visit: Change,
     product_id: str,
-    photo: Annotated[list[UploadFile], File(default_factory=list, description="Main one first.")],
-    field: Annotated[list[str], Form(default_factory=list, description="FIELD=VALUE")],
+    photo: Annotated[
+        list[UploadFile],
+        File(default_factory=list, json_schema_extra=EMPTY, description="Main one first."),
+    ],
+    field: Annotated[
+        list[str], Form(default_factory=list, json_schema_extra=EMPTY, description="FIELD=VALUE")
+    ],
     name: Annotated[str, Form()] = "",
 ) -> dict[str, Any]:
     """Adds or updates a product, which can be found as soon as this answers.

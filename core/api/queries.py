@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Form, HTTPException, UploadFile, status
 
-from core.api.forms import pairs_in, photo_in
+from core.api.forms import EMPTY, pairs_in, photo_in, repeated
 from core.api.visits import Visit
 from core.retrieval.fitted import cost_of
 from core.retrieval.registry import DEFAULT_METHOD, METHODS, make_method
@@ -20,18 +20,20 @@ Filters = Annotated[
     list[str],
     Form(
         default_factory=list,
+        json_schema_extra=EMPTY,
         description="FIELD=VALUE. Values of one field are alternatives; all fields must pass.",
     ),
 ]
 
 
-@router.post("/search")
+@router.post("/search", openapi_extra=repeated("where"))
 async def search(
     visit: Visit,
-    where: Filters,
+    *,
     photo: Annotated[UploadFile | None, File(description="Optional, given words.")] = None,
     box: Annotated[str, Form(description="left,top,right,bottom. By default it is found.")] = "",
     text: Annotated[str, Form(description="Words to search by, with or without a photo.")] = "",
+    where: Filters,
     top: Top = 10,
     method: Annotated[str, Form(description=", ".join(METHODS))] = DEFAULT_METHOD,
 ) -> dict[str, Any]:
@@ -55,7 +57,7 @@ async def search(
     return await visit.run(work)
 
 
-@router.post("/outfit")
+@router.post("/outfit", openapi_extra=repeated("where"))
 async def outfit(visit: Visit, photo: PhotoFile, where: Filters, top: Top = 10) -> dict[str, Any]:
     """Gives `searches`: the answer of a search for each garment found in the photo."""
     found = await visit.run(

@@ -125,14 +125,15 @@ def import_contents(
         skipped = [*contents.skipped, *rejected]
         if not accepted and (plan.entries or not (rows and plan.known)):
             raise _nothing_usable(skipped, has_queries=bool(rows))
-        _extract(accepted, destination, features_of or PRODUCT.cached, progress)
+        pending = _extract(accepted, destination, features_of or PRODUCT.cached, progress)
         catalogue = _commit(destination, accepted, missing, progress)
         unsaved = _save_queries(catalogue, contents, staged, progress)
     skipped += exports.restore_models(contents.models, catalogue)
     for key, value in contents.settings.items():
         catalogue.save_setting(key, value)
     Index(catalogue).update(progress)
-    Pending(catalogue.folder).discard()
+    if pending:
+        pending.discard()
     return ImportReport(
         catalogue.folder,
         products=len(accepted),
@@ -179,8 +180,11 @@ def _extract(
     destination: Destination,
     features_of: Features,
     progress: Progress,
-) -> None:
-    """Makes the features before the products appear, so that a search never waits for them."""
+) -> Pending | None:
+    """Makes the features before the products appear, so that a search never waits for them.
+
+    A few wait in the cache, and many as pending rows of the index.
+    """
 
     def extract(regions: Sequence[Region]) -> Iterator[Arrays]:
         return tracked(features_of(regions, progress), len(regions), "Indexing products", progress)
@@ -190,13 +194,15 @@ def _extract(
     if len(regions) <= MOST_PHOTOS_TO_REFIT:
         for _ in extract(list(regions.values())):
             pass
-        return
+        return None
     basis = None
     if catalogue := destination.existing():
         index = Index(catalogue)
         if basis := index.settled_basis():
             regions = {key: regions[key] for key in index.lacking(np.array([*regions])).tolist()}
-    Pending(destination.folder()).fill(regions, basis, extract)
+    pending = Pending(destination.folder())
+    pending.fill(regions, basis, extract)
+    return pending
 
 
 def _commit(
