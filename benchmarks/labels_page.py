@@ -14,13 +14,14 @@ from playwright.sync_api import Page
 from core import Catalogue
 from tests.dashboard.launch import chromium, running_app
 
-# Notes when the script's last run ended, by the page's own clock.
+# Notes when the page last changed, by the page's own clock.
 WATCH = """() => {
     const app = document.querySelector('[data-testid="stApp"]');
     for (const event of ["pointerdown", "change"])
         document.addEventListener(event, () => { window.began = performance.now() }, true);
     new MutationObserver(() => { window.ended = performance.now() })
-        .observe(app, {attributeFilter: ["data-test-script-state"]});
+        .observe(app,
+            {attributeFilter: ["data-test-script-state"], childList: true, subtree: true});
 }"""
 SETTLED = """() => window.ended > window.began
     && !document.querySelector('[data-testid="stProgress"]')
@@ -29,9 +30,9 @@ SETTLED = """() => window.ended > window.began
 
 def seconds(page: Page, action: Callable[[], object]) -> float:
     action()
-    page.wait_for_function(SETTLED, timeout=300_000)
+    page.wait_for_function(SETTLED, timeout=60_000)
     time.sleep(0.3)
-    page.wait_for_function(SETTLED, timeout=300_000)
+    page.wait_for_function(SETTLED, timeout=60_000)
     return page.evaluate("(window.ended - window.began) / 1000")
 
 

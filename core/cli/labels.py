@@ -31,6 +31,7 @@ fields_option = click.option(
 @click.option("--remove-background", is_flag=True, default=None, help="Whiten a plain backdrop.")
 @click.option("--grey", is_flag=True, default=None, help="Drop the colours.")
 @click.option("--normalisation", help="standard, unit or none.")
+@click.option("--restart", is_flag=True, help="Drop an unfinished run, and do not resume it.")
 @click.option("--full-rank", is_flag=True, help="Train DFCNN's kernels whole, as suits a GPU.")
 @console.catalogue_option
 @console.json_option

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from core import metrics
+from core.catalogue.keys import keys_of
 from core.catalogue.listing import Listing
 from core.catalogue.records import Product
 from core.labelling.agreement import LEAST_FOR_CALIBRATION
@@ -47,7 +48,9 @@ class HeadScores:
         rows = self._tested[(self._true == true) & (self._predicted == predicted)]
         digests, confidence = self.model.rows.digests, self.model.rows.confidence[:, self.number]
         chances = {digests[row].tobytes().hex(): float(confidence[row]) for row in rows}
-        found = [(p, chances[p.photos[0]]) for p in products if p.photos[0] in chances]
+        owners = np.unique(products.owners[products.photo_finder.every(keys_of(chances))])
+        listed = (products.products[i] for i in owners.tolist())
+        found = [(p, chances[p.photos[0]]) for p in listed if p.photos[0] in chances]
         return sorted(found, key=lambda each: -each[1])
 
     def confusions(self) -> list[tuple[int, int]]:

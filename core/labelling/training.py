@@ -17,7 +17,7 @@ from core.errors import RackmatchError
 from core.features import layers
 from core.features.appearance import PRODUCT
 from core.files import replacing
-from core.jobs import Progress, silent
+from core.jobs import Progress, duration, silent
 from core.labelling.agreement import CHUNK, Decoder
 from core.labelling.curves import Curves
 from core.labelling.examples import Examples
@@ -33,6 +33,7 @@ from core.sources.exports import TRAINED
 
 SCALING_SAMPLE_VALUES = 10**7
 NEIGHBOUR_QUERIES = 500
+SECONDS_WORTH_KEEPING = 300
 
 
 def workplace(catalogue: Catalogue, name: str) -> Workplace:
@@ -56,6 +57,8 @@ def trained_model(
     recipe: Recipe,
     progress: Progress = silent,
     run_name: str = "",
+    *,
+    restart: bool = False,
 ) -> Iterator[LabelModel]:
     """The checkpoint is deleted only after the caller has done with the model."""
     place = workplace(catalogue, run_name or recipe.name)
@@ -67,6 +70,7 @@ def trained_model(
             f'"{recipe.name}" is being trained on this catalogue already. Wait for it, or stop it.'
         ) from None
     with lock:
+        _keep_or_clear(place, _plan(examples, recipe), restart=restart, guarded=not run_name)
         _prepare(place, course, catalogue, examples, recipe, progress)
         stage = "Resuming" if (place.folder / "checkpoint").exists() else "Training"
         progress(stage := f"{stage} {recipe.title}", 0, STEPS)
@@ -133,6 +137,33 @@ def _auc(decoder: Decoder, targets: np.ndarray, logits: np.ndarray) -> np.ndarra
     return np.concatenate([metrics.hand_till_auc(t[t >= 0], p[t >= 0]) for t, p in by_head])
 
 
+def _plan(examples: Examples, recipe: Recipe) -> bytes:
+    """What a run must keep to be resumed. Its length and the products' labels may change."""
+    source = recipe.preprocessing or PRODUCT.identity
+    basis = repr((source, recipe.full_rank, examples.heads, examples.split, examples.digests))
+    names = [head.name for head in examples.heads]
+    digest = hashlib.sha256(basis.encode()).hexdigest()
+    return json.dumps({"heads": names, "basis": digest}).encode()
+
+
+def _keep_or_clear(place: Workplace, plan: bytes, *, restart: bool, guarded: bool) -> None:
+    path = place.folder / "plan.json"
+    if not restart and path.exists() and path.read_bytes() == plan:
+        return
+    if (
+        guarded
+        and not restart
+        and (spent := place.record().get("seconds", 0)) > SECONDS_WORTH_KEEPING
+    ):
+        raise RackmatchError(
+            f"An unfinished run of {duration(spent)} has other fields, photos, split or "
+            "preprocessing. Give the same to resume it, or start afresh (--restart)."
+        )
+    shutil.rmtree(place.folder, ignore_errors=True)
+    with replacing(path) as file:
+        file.write(plan)
+
+
 def _prepare(
     place: Workplace,
     course: Course,
@@ -141,18 +172,6 @@ def _prepare(
     recipe: Recipe,
     progress: Progress,
 ) -> None:
-    """A run goes on under a new length, or corrected labels. Any other change starts it afresh."""
-    source = recipe.preprocessing or PRODUCT.identity
-    basis = repr((source, recipe.full_rank, examples.heads, examples.split, examples.digests))
-    names = [head.name for head in examples.heads]
-    plan = json.dumps(
-        {"heads": names, "basis": hashlib.sha256(basis.encode()).hexdigest()}
-    ).encode()
-    path = place.folder / "plan.json"
-    if not path.exists() or path.read_bytes() != plan:
-        shutil.rmtree(place.folder, ignore_errors=True)
-        with replacing(path) as file:
-            file.write(plan)
     if not place.inputs.exists():
         steps = recipe.preprocessing
         place.write_inputs(stored_inputs(catalogue, examples.digests, steps, progress))

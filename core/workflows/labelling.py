@@ -52,6 +52,7 @@ def train(
     *,
     model: str = DEFAULT_MODEL,
     split: str = "80:20",
+    restart: bool = False,
     progress: Progress = silent,
     **settings: Any,
 ) -> TrainingReport:
@@ -59,12 +60,13 @@ def train(
 
     A field may be a combination, as in "gender+category". With none, those that look like
     categories are taken. The settings are `epochs`, `minutes` and `full_rank`, and for the networks
-    `side`, `remove_background`, `grey` and `normalisation`. A run that was stopped is resumed.
+    `side`, `remove_background`, `grey` and `normalisation`. A run that was stopped is resumed,
+    unless `restart` is set.
     """
     recipe, products = recipe_for(model, **settings), catalogue.products
     heads = heads_for(products, [fields] if isinstance(fields, str) else fields)
     examples = Examples.of(list(products), heads, Split.parse(split))
-    with trained_model(catalogue, examples, recipe, progress) as trained:
+    with trained_model(catalogue, examples, recipe, progress, restart=restart) as trained:
         trained.save(catalogue)
     return TrainingReport(trained)
 

@@ -77,7 +77,7 @@ def confusion_matrix(scores: HeadScores) -> go.Figure:
         y=rows.tolist(),
         customdata=np.c_[shown[rows], shown[columns]].tolist(),
         text=counts[rows, columns].tolist(),
-        hovertext=(titles[rows] + ", labelled " + titles[columns]).tolist(),
+        hovertext=(titles[rows] + ", predicted as " + titles[columns]).tolist(),
         hovertemplate="%{hovertext}: %{text}<extra></extra>",
         mode="markers+text" if len(shown) <= 30 else "markers",
         textfont={"color": "#222"},

@@ -53,6 +53,6 @@ def _confusion(catalogue: Catalogue, scored: HeadScores) -> None:
         st.caption("Click a cell to see its photos.")
         for true, predicted in (clicked or scored.confusions())[:1]:
             titles, count = scored.head.titles, scored.confusion[true, predicted]
-            st.markdown(literal(f"{titles[true]}, labelled {titles[predicted]}: {count:,}"))
+            st.markdown(literal(f"{titles[true]}, predicted as {titles[predicted]}: {count:,}"))
             found = scored.in_cell(catalogue.products, true, predicted)[:PHOTOS_SHOWN]
             cards.grid((cards.product_card(catalogue, p, f"{c:.0%}") for p, c in found), width=90)

@@ -41,9 +41,11 @@ def training(catalogue: Catalogue) -> None:
             "epochs": st.number_input("Epochs", 1, MOST_EPOCHS, recipe.epochs, width=130),
             "minutes": st.number_input("Minutes, at most", 1, value=None, width=150),
         }
+    if stopped := unfinished(catalogue, name):
+        usual = stopped[0]
     fields = st.multiselect(
         "Fields",
-        list(products.fields),
+        list(dict.fromkeys([*products.fields, *usual])),
         usual,
         accept_new_options=True,
         help="To learn a combination, type its fields joined by +.",
@@ -59,14 +61,14 @@ def training(catalogue: Catalogue) -> None:
         return
     if job and job.error and session.is_owner():
         st.error(literal(job.error))
-    stopped = unfinished(catalogue, name)
-    label = "Resume" if stopped else "Train"
+    settings["restart"] = restart = bool(stopped) and st.toggle("Start afresh")
+    label = "Resume" if stopped and not restart else "Train"
     if session.owner_only("train") and st.button(label, type="primary", disabled=not fields):
         work = partial(train, catalogue, fields, model=name, split=split, **settings)
         jobs.start(key, f"Training {recipe.title}", lambda progress: work(progress=progress))
         st.rerun()
     if stopped:
-        st.caption("This run is unfinished. Other fields, photos or preprocessing start it afresh.")
+        st.caption("This run is unfinished. It resumes with the same split and preprocessing.")
         show_curves(*stopped, key="stopped")
     elif name in models.trained(catalogue):
         model = models.load(catalogue, name)

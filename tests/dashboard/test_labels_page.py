@@ -24,7 +24,7 @@ def test_train_inspect_label_and_review(serve, visit, tmp_path):
     expect(page.get_by_text("Click a cell")).to_be_visible()
     cell.scroll_into_view_if_needed()
     cell.click(force=True)
-    expect(page.get_by_text("<b>box</b>, labelled <b>box</b>:").last).to_be_visible()
+    expect(page.get_by_text("<b>box</b>, predicted as <b>box</b>:").last).to_be_visible()
     expect(cards.first).to_contain_text("%")
 
     go_to(page, "Label")

@@ -122,6 +122,9 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(shapes, monkeypatch):
         train(shapes, ["colour"], progress=stop, **settings)
     names, so_far = unfinished(shapes, "cnn")
     assert (names, models.trained(shapes)) == (["colour"], ["heads"])
+    monkeypatch.setattr(training, "SECONDS_WORTH_KEEPING", 0)
+    with pytest.raises(RackmatchError, match="--restart"):
+        train(shapes, ["shape"], **settings)
     steps = []
     report = train(shapes, "colour", progress=lambda *step: steps.append(step), **settings)
     assert min(done for stage, done, _ in steps if stage == "Resuming CNN" and done) > 300
