@@ -123,7 +123,8 @@ class IndexStore:
 
     def read(self, column: Column, keys: Keys) -> tuple[Basis, list[bytes]]:
         """The rows, with the very basis that made them."""
-        wanted, found = keys.tolist(), {}
+        wanted = keys.tolist()
+        found: dict[int, bytes] = {}
         select = f"SELECT key, {PLACES[column]} FROM photos INDEXED BY places WHERE key IN "
         with self._opened() as db:
             if (basis := self._basis_in(db)) is None:

@@ -11,12 +11,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
-from core import Catalogue
+from core import Catalogue, cache
 from core.features.appearance import PRODUCT
 from core.features.cluster import _on_worker
+from core.features.extraction import Region
 from core.retrieval.index import Index
 
 # `ray start`, less the dashboard's process. Even with the dashboard and usage reports off, that one
@@ -94,8 +96,8 @@ def listening(process):
     return []
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_index(
-    head, settings, shop, shared_catalogue, tmp_path
+def test_a_cluster_that_loses_a_worker_gives_the_same_features(
+    head, settings, shop, shared_catalogue, tmp_path, monkeypatch
 ):
     process, address = head
     command = [sys.executable, "-c", DRIVER, "import", shop, "--ray", address, "--json"]
@@ -108,13 +110,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_index(
     assert set(sockets) <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert sockets
 
-    keys = shared_catalogue.products.photo_keys
-    for column in ("vectors", "patches"):
-        there, here = (
-            Index(catalogue).store.read(column, keys)[1]
-            for catalogue in (Catalogue(tmp_path / "shop"), shared_catalogue)
-        )
-        assert there == here
+    imported, photos = Catalogue(tmp_path / "shop"), shared_catalogue.products.photos
+    np.testing.assert_equal(*(Index(each).vectors(photos) for each in (imported, shared_catalogue)))
+    regions = [Region.stored(imported, photo) for photo in photos]
+    here = list(PRODUCT.cached(regions))
+    monkeypatch.setenv("RACKMATCH_CACHE", environment["RACKMATCH_CACHE"])
+    np.testing.assert_equal([cache.load(PRODUCT.key(region)) for region in regions], here)
 
 
 def test_a_worker_with_another_network_refuses():
