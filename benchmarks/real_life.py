@@ -3,7 +3,7 @@
     boxes SET              top-1 with the set's boxes and with none
     phone SET [KIND...]    top-1 on distorted copies, with their boxes
     clutter SET SCENES     the person a third of the frame's height, pasted on a folder's photos
-    stock SET              how often `match` is true for stocked and unstocked garments, by shop size
+    stock SET              how often stocked and unstocked garments are a match, by shop size
     removed SET            how often it is true once each query's own product is left out
     learn SET TUNING_SET   top-1 after learning from the other set's pairs
     words SET              whether "in COLOUR" gives that colour, and keeps the photo's style
@@ -116,8 +116,10 @@ def stock(source: Path) -> None:
             bins = np.minimum(chances * 10, 9).astype(int)
             error = np.abs(np.bincount(bins, chances - right)).sum() / len(chances)
             print(
-                f"{size} products, {form}: {np.mean(found * (stocked >= THRESHOLD)):.1%} of stocked, "
-                f"{np.mean(unstocked >= THRESHOLD):.1%} of unstocked, calibration error {error:.1%}",
+                f"{size} products, {form}:",
+                f"{np.mean(found * (stocked >= THRESHOLD)):.1%} of stocked,",
+                f"{np.mean(unstocked >= THRESHOLD):.1%} of unstocked,",
+                f"calibration error {error:.1%}",
                 flush=True,
             )
 

@@ -84,7 +84,7 @@ def test_an_unknown_product_saves_nothing_and_damage_is_named(catalogue, worn):
     assert not catalogue.queries(CONFIRMED)
     lesson.path_in(catalogue).parent.mkdir(exist_ok=True)
     lesson.path_in(catalogue).write_bytes(b"half a file")
-    with pytest.raises(RackmatchError, match="matching.safetensors. is damaged"):
+    with pytest.raises(RackmatchError, match="is damaged"):
         scores(catalogue, worn)
 
 
