@@ -76,11 +76,11 @@ def draw_why(photo: Photo, results: Results, reasons: Why) -> bytes:
         starts.tolist(), ends.tolist(), LEADER_COLOURS.values(), strict=False
     ):
         for first, last in (start, end):
-            cv2.rectangle(pixels, first, last, colour, 2)
+            cv2.rectangle(pixels, first, last, colour, 4)
         (_, top), (right_edge, bottom) = start
         (left_edge, own_top), (_, own_bottom) = end
         line = (right_edge, (top + bottom) // 2), (left_edge, (own_top + own_bottom) // 2)
-        cv2.line(pixels, line[0], line[1], colour, 1, cv2.LINE_AA)
+        cv2.line(pixels, line[0], line[1], colour, 2, cv2.LINE_AA)
     return to_jpeg(pixels)
 
 

@@ -18,7 +18,7 @@ from core.workflows.searching import get_ready, search, search_outfit
 from dashboard import session
 from dashboard.widgets.canvas import WIDTH
 from dashboard.widgets.filters import field_filters
-from dashboard.widgets.findings import closer_look, findings
+from dashboard.widgets.findings import findings
 from dashboard.widgets.garments import garment_marker
 from dashboard.widgets.messages import literal
 from dashboard.widgets.methods import method_picker, preset_picker
@@ -92,12 +92,10 @@ with result_side:
     if len(searches) > 1:
         for title, each in zip(titles([s.garments[0] for s in searches]), searches, strict=True):
             st.subheader(literal(title), anchor=False)
-            findings(catalogue, picked, each, show_votes=show_votes)
+            findings(catalogue, picked, each, show_votes=show_votes, close=False)
         st.stop()
-    findings(catalogue, picked, results, show_votes=show_votes)
+    findings(catalogue, picked, results, show_votes=show_votes, close=True)
     st.caption(
         f"Found in {jobs.duration(results.seconds)} on the {device()}, of which ranking took "
         f"{jobs.duration(results.ranking_seconds)}. {METHODS[name].summary if picked else ''}"
     )
-    if picked:
-        closer_look(catalogue, picked, results)

@@ -8,20 +8,19 @@ from core.retrieval.results import Results
 from core.retrieval.why import draw_why, why
 from dashboard.widgets import cards
 from dashboard.widgets.canvas import WIDTH
-from dashboard.widgets.messages import literal
 from dashboard.widgets.picker import Picked
 from dashboard.widgets.teaching import confirm_button
 
-MOST_EXPLAINED = 10
-
 
 def findings(
-    catalogue: Catalogue, picked: Picked | None, results: Results, *, show_votes: bool = False
+    catalogue: Catalogue, picked: Picked | None, results: Results, *, show_votes: bool, close: bool
 ) -> None:
     if results.match:
         st.success(results.verdict, icon=":material/check_circle:")
     elif results.match is not None:
         st.info(results.verdict, icon=":material/help:")
+    if picked and close:
+        _closer_look(catalogue, picked, results)
     labels, true = {}, picked and picked.product
     if show_votes and picked and votes.has_votes(results):
         labels = votes.vote_labels(results)
@@ -42,24 +41,18 @@ def findings(
 
 
 @st.fragment
-def closer_look(catalogue: Catalogue, picked: Picked, results: Results) -> None:
-    with st.container(border=True):
-        rank = st.segmented_control(
-            "Look closer at result",
-            range(1, min(len(results), MOST_EXPLAINED) + 1),
-            default=1,
-            required=True,
-            key=f"closer {picked.photo.digest} {results.box} {len(results)}",
-        )
-        hit = results[(rank or 1) - 1]
-        with st.container(horizontal=True, gap="medium"):
-            if reasons := why(catalogue, results, hit):
-                drawing = draw_why(picked.photo, results, reasons)
-                st.image(drawing, "Regions of one colour correspond", 460)
-            with st.container(width=240):
-                st.markdown(f"**{literal(hit.details.name)}**")
-                for aspect, share in reasons.shares.items() if reasons else ():
-                    st.progress(share, f"{aspect.capitalize()}: {share:.0%}")
-                if reasons:
-                    st.caption("Shares of its lead over an unrelated product.")
-                confirm_button(catalogue, picked.photo, results.box, hit.product)
+def _closer_look(catalogue: Catalogue, picked: Picked, results: Results) -> None:
+    with st.container(border=True, horizontal=True, gap="medium"):
+        picture, details = st.container(width=330), st.container(width=250, gap="xsmall")
+        hits = {f"{rank}. {hit.details.name}": hit for rank, hit in enumerate(results, 1)}
+        hit = hits[details.selectbox("Look closer at", hits)]
+        if reasons := why(catalogue, results, hit):
+            picture.image(
+                draw_why(picked.photo, results, reasons), "Regions of one colour correspond"
+            )
+            for aspect, share in reasons.shares.items():
+                details.progress(share, f"{aspect.capitalize()}: {share:.0%} of the likeness")
+        else:
+            picture.image(picked.photo.thumbnail(260, results.box))
+        with details:
+            confirm_button(catalogue, picked.photo, results.box, hit.product)
