@@ -76,7 +76,6 @@ class Appearance(Extractor):
 
 
 PRODUCT, QUERY = Appearance(of_product=True), Appearance(of_product=False)
-GLANCE = Appearance(of_product=False, side=THUMBNAIL_GRID * PATCH)
 
 
 def siglip(side: int) -> NetworkSpec:

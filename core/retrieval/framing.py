@@ -8,7 +8,7 @@ from core.catalogue.store import Catalogue
 from core.detection import finder
 from core.detection.finder import Garment
 from core.detection.vocabulary import APPAREL, Vocabulary
-from core.features.appearance import GLANCE, QUERY
+from core.features.appearance import QUERY
 from core.features.extraction import Extractor, Region
 from core.photos.box import Box
 from core.retrieval.fitted import fitted
@@ -106,6 +106,6 @@ def _garments(
         return tuple(garments[:1]), True
     if finder.is_small(garments[0], frame):
         window, others = finder.around(garments, frame)
-        if closer := find(read(GLANCE, replace(region, box=window))):
+        if closer := find(read(QUERY, replace(region, box=window))):
             garments = [*closer, *others]
     return tuple(garments[: finder.MOST_GARMENTS]), False

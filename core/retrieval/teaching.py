@@ -21,7 +21,7 @@ from core.threads import single_blas_thread
 
 FOLDS = 5
 LEAST_PRODUCTS = 5
-MOST_OLD_PAIRS_TO_TRY = 300
+MOST_OLD_PAIRS_TO_TRY = 150
 STRENGTHS = (1.0, 0.5, 0.25)
 
 

@@ -10,7 +10,7 @@ from core.jobs import Progress, silent
 from core.networks import export
 from core.retrieval.registry import METHODS, PRESETS, make_methods
 from core.workflows.evaluating import SAMPLE_PRODUCTS, compare
-from core.workflows.searching import get_ready, get_ready_for_anything
+from core.workflows.searching import get_ready, get_ready_for_words
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def prepare(
     prepare_maps(catalogue, progress)
     left_out = []
     try:
-        get_ready_for_anything(catalogue, progress)
+        get_ready_for_words(catalogue, progress)
     except RackmatchError as error:
         left_out.append(str(error))
     if len(catalogue) <= SAMPLE_PRODUCTS:

@@ -14,7 +14,6 @@ from core.catalogue.store import Catalogue
 from core.detection.vocabulary import APPAREL, Vocabulary
 from core.errors import RackmatchError
 from core.features import words
-from core.features.appearance import GLANCE
 from core.features.extraction import Region
 from core.jobs import Progress, silent
 from core.photos.photo import BoxLike, PhotoLike, read_photo
@@ -131,9 +130,8 @@ def get_ready(catalogue: Catalogue, method: Method, progress: Progress = silent)
     fitted(method, catalogue, progress=progress).query_extractor.load(progress)
 
 
-def get_ready_for_anything(catalogue: Catalogue, progress: Progress = silent) -> None:
-    """Prepares the models that only small subjects and words need."""
-    GLANCE.load(progress)
+def get_ready_for_words(catalogue: Catalogue, progress: Progress = silent) -> None:
+    """Does ahead what the first search by words, or with the finder's own, would have to."""
     words.embed_one("a dress", progress)
     framing.vocabulary_of(catalogue).prepare()
 
