@@ -61,6 +61,10 @@ def test_words_find_each_product_by_its_name(shared_catalogue, rackmatch):
     assert (line["photo"], line["match"], line["results"][0]["product"]) == (None, None, product.id)
 
 
+def test_more_words_than_the_model_reads_are_cut_short(shared_catalogue):
+    assert len(search(shared_catalogue, text="é 1" * 99)) == 6
+
+
 def test_words_steer_a_photo_to_another_colour(catalogue, shop, worn):
     pixels = read_photo(next(shop.glob("catalogue/D001*"))).pixels()
     shades = pixels.mean(axis=2, keepdims=True) / 255
