@@ -36,9 +36,7 @@ def embed_one(text: str, progress: Progress = silent) -> np.ndarray:
     """A (768,) unit vector. Nothing of the text is written to disk."""
     text = checked(text)
     network = runtime.load(SIGLIP_TEXT, progress)
-    *ids, end = filter(None, _tokenizer(TOKENIZER.fetch(progress)).encode(text.lower()).ids)
-    # The tower always reads the same number of tokens, padded with the id 0.
-    ids = [*ids[: SIGLIP_TEXT.side - 1], end, *[0] * SIGLIP_TEXT.side][: SIGLIP_TEXT.side]
+    ids = _tokenizer(TOKENIZER.fetch(progress)).encode(text.lower()).ids
     with safe_open(SIGLIP_TEXT.weights.fetch(progress), "numpy") as tensors:
         table = tensors.get_slice("text_model.embeddings.token_embedding.weight")
         tokens = np.concatenate([table[i : i + 1] for i in ids])
@@ -58,4 +56,7 @@ def checked(text: str) -> str:
 def _tokenizer(path: Path) -> Any:
     from tokenizers import Tokenizer
 
-    return Tokenizer.from_file(str(path))
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.enable_truncation(SIGLIP_TEXT.side)
+    tokenizer.enable_padding(length=SIGLIP_TEXT.side)
+    return tokenizer
