@@ -4,6 +4,7 @@
     phone SET [KIND...]    top-1 on distorted copies, with their boxes
     clutter SET SCENES     the person a third of the frame's height, pasted on a folder's photos
     stock SET              how often stocked and unstocked garments are a match, by shop size
+    crowded SET PHOTOS     the same for half of the set among a folder's photos, 10,000 in all
     removed SET            how often it is true once each query's own product is left out
     learn SET TUNING_SET   top-1 after learning from the other set's pairs
     words SET              whether "in COLOUR" gives that colour, and keeps the photo's style
@@ -11,6 +12,7 @@
 A set is a folder with catalogue/, queries/ and queries.csv. Features are cached between runs.
 """
 
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -20,7 +22,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import timed
-from core import Catalogue, confirm, learn
+from core import Catalogue, confirm, import_products, learn
 from core.features import words as text
 from core.features.colour_names import NAMES, MainColour
 from core.features.extraction import Region
@@ -33,7 +35,7 @@ from core.retrieval.match import Match
 from core.sources.query_tables import read_query_table
 
 CLUTTER_QUERIES = 200
-SHOP_SIZES = (10, 50)
+SHOP_SIZES, CROWD = (10, 50), 10_000
 
 Query = tuple[str, Region]
 
@@ -101,27 +103,46 @@ def clutter(source: Path, folder: Path) -> None:
     print(f"The {len(scenes)} scenes alone: confidence up to {chances.max():.1%}")
 
 
+def verdicts(
+    title: str, asked: list[Query], shops: list[Catalogue], lacked: list[set[str]]
+) -> None:
+    for form, formed in {"boxed": asked, "unboxed": unboxed(asked)}.items():
+        (found, stocked), (_, unstocked) = (
+            np.hstack(
+                [
+                    ask(each, [query for query in formed if query[0] in wanted])
+                    for each, wanted in zip(shops, lists, strict=True)
+                ]
+            )
+            for lists in ([each.products for each in shops], lacked)
+        )
+        chances, right = np.append(stocked, unstocked), np.append(found, 0 * found)
+        bins = np.minimum(chances * 10, 9).astype(int)
+        error = np.abs(np.bincount(bins, chances - right)).sum() / len(chances)
+        print(
+            f"{title}, {form}: {np.mean(found * (stocked >= THRESHOLD)):.1%} of stocked,",
+            f"{np.mean(unstocked >= THRESHOLD):.1%} of unstocked, calibration error {error:.1%}",
+            flush=True,
+        )
+
+
 def stock(source: Path) -> None:
     """The products are dealt into shops. Each is asked for its own, and for the next shop's."""
-    paths, asked = np.random.default_rng(0).permutation(packshots(source)), queries(source)
+    paths = np.random.default_rng(0).permutation(packshots(source))
     for size in (*SHOP_SIZES, len(paths) // 2):
-        shops = [shop(paths[i : i + size]) for i in range(0, len(paths), size)]
-        for form, formed in {"boxed": asked, "unboxed": unboxed(asked)}.items():
-            wanted = [[q for q in formed if q[0] in each.products] for each in shops]
-            (found, stocked), (_, unstocked) = (
-                np.hstack([ask(*pair) for pair in zip(shops, lists, strict=True)])
-                for lists in (wanted, wanted[1:] + wanted[:1])
-            )
-            chances, right = np.append(stocked, unstocked), np.append(found, 0 * found)
-            bins = np.minimum(chances * 10, 9).astype(int)
-            error = np.abs(np.bincount(bins, chances - right)).sum() / len(chances)
-            print(
-                f"{size} products, {form}:",
-                f"{np.mean(found * (stocked >= THRESHOLD)):.1%} of stocked,",
-                f"{np.mean(unstocked >= THRESHOLD):.1%} of unstocked,",
-                f"calibration error {error:.1%}",
-                flush=True,
-            )
+        dealt = [paths[i : i + size] for i in range(0, len(paths), size)]
+        lacked = [{path.stem for path in each} for each in dealt[1:] + dealt[:1]]
+        verdicts(f"{size} products", queries(source), [*map(shop, dealt)], lacked)
+
+
+def crowded(source: Path, others: Path) -> None:
+    kept, lacked = np.array_split(np.random.default_rng(0).permutation(packshots(source)), 2)
+    photos = tempfile.mkdtemp(dir=scratch)
+    for path in [*kept, *sorted(others.iterdir())[: CROWD - len(kept)]]:
+        shutil.copy(path, photos)
+    catalogue = import_products(photos, tempfile.mkdtemp(dir=scratch), ids="stem").catalogue
+    title = f"{len(catalogue):,} products"
+    verdicts(title, queries(source), [catalogue], [{path.stem for path in lacked}])
 
 
 def removed(source: Path) -> None:
@@ -167,6 +188,8 @@ def words(source: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (boxes, phone, clutter, stock, removed, words)}
+    parts = {
+        part.__name__: part for part in (boxes, phone, clutter, stock, crowded, removed, words)
+    }
     with tempfile.TemporaryDirectory() as scratch:
         (parts | {"learn": learning})[sys.argv[1]](*map(Path, sys.argv[2:]))

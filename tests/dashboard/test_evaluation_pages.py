@@ -18,7 +18,8 @@ def test_compare_fills_its_table_and_exports_it(serve, visit, shared_catalogue):
     page = visit(f"{serve(shared_catalogue)}/compare")
     expect(page.get_by_text("6 queries among 6 products")).to_be_visible()
     page.get_by_role("button", name=re.compile(r"^Run \d+ method")).click()
-    expect(page.get_by_role("row")).to_have_count(1 + len(METHODS))
+    # The first test to run every method also prepares their networks.
+    expect(page.get_by_role("row")).to_have_count(1 + len(METHODS), timeout=300_000)
     expect(page.get_by_role("row").filter(has_text="FCAvg")).to_contain_text("61/75/82/89")
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
     rows = exported(page, "Export CSV")
