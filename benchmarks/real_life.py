@@ -138,8 +138,10 @@ def stock(source: Path) -> None:
 def crowded(source: Path, others: Path) -> None:
     kept, lacked = np.array_split(np.random.default_rng(0).permutation(packshots(source)), 2)
     photos = tempfile.mkdtemp(dir=scratch)
-    for path in [*kept, *sorted(others.iterdir())[: CROWD - len(kept)]]:
+    for path in kept:
         shutil.copy(path, photos)
+    for path in sorted(others.iterdir())[: CROWD - len(kept)]:
+        shutil.copy(path, Path(photos, f"other {path.name}"))
     catalogue = import_products(photos, tempfile.mkdtemp(dir=scratch), ids="stem").catalogue
     title = f"{len(catalogue):,} products"
     verdicts(title, queries(source), [catalogue], [{path.stem for path in lacked}])

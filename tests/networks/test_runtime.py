@@ -7,8 +7,10 @@ import pytest
 from safetensors.numpy import load_file
 
 from core import RackmatchError
+from core.features.appearance import PRODUCT
 from core.networks import backends, runtime
 from core.networks.specs import SIGLIP, NetworkSpec
+from core.networks.transformer_int8 import _in_8_bits
 from core.vectors import unit
 from tests.networks.reference import PUBLISHED_OUTPUTS, picture
 
@@ -70,6 +72,19 @@ def test_a_gpu_meets_two_batch_sizes_and_the_padding_is_dropped(monkeypatch):
     assert shapes == [(1, 3), (16, 3)]
 
 
+def test_siglip_in_8_bits_stays_close_to_its_publisher():
+    pooled, patches, _ = runtime.load(NetworkSpec("siglip", 224, quantised=True))(picture(224))
+    assert agreement(pooled[0], "siglip_pooled") > 0.98
+    assert agreement(patches[0, 30], "siglip_patch_30") > 0.95
+
+
+def test_no_pair_of_8_bit_weights_can_overflow_a_16_bit_sum():
+    rows = np.random.default_rng(0).normal(size=(500, 64))
+    whole, scales = _in_8_bits(rows)
+    assert 255 * np.abs(whole.reshape(500, 32, 2).sum(axis=2, dtype=int)).max() < 2**15
+    assert (np.abs(whole * scales[:, None] - rows) <= scales[:, None] / 2 + 1e-9).all()
+
+
 def test_an_unknown_runtime_is_refused(monkeypatch):
     monkeypatch.setenv("RACKMATCH_RUNTIME", "torch")
     with pytest.raises(RackmatchError, match="openvino, tensorflow, jax"):
@@ -101,11 +116,11 @@ assert not {"tensorflow", "keras", "sklearn"} & set(sys.modules)
 
 
 def test_searching_and_exporting_send_nothing(shared_catalogue, worn, private_cache, tmp_path):
-    runtime.load(SIGLIP)
+    PRODUCT.load()
     weights = tmp_path / "cache" / "models"
     weights.mkdir(parents=True)
     NetworkSpec("inception", 75).weights.fetch()
-    for name in ("hub", SIGLIP.identity):
+    for name in ("hub", PRODUCT.network.identity):
         (weights / name).symlink_to(private_cache / "models" / name)
     (tmp_path / "sitecustomize.py").write_text(WATCH)
     (tmp_path / "user").mkdir()
