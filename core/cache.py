@@ -52,9 +52,9 @@ def pack(arrays: Arrays) -> bytes:
 
 def unpack(data: bytes | None) -> Arrays | None:
     """The arrays that `pack` was given, or None if the bytes are missing or damaged."""
-    if not isinstance(data, bytes) or zlib.crc32(data[4:]).to_bytes(4) != data[:4] or not data[4:]:
+    if not isinstance(data, bytes) or not (body := data[4:]):
         return None
-    return safetensors.numpy.load(data[4:])
+    return safetensors.numpy.load(body) if zlib.crc32(body).to_bytes(4) == data[:4] else None
 
 
 def load(key: str) -> Arrays | None:

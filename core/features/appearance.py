@@ -54,15 +54,14 @@ class Appearance(Extractor):
     """
 
     of_product: bool
-    side: int = SIGLIP.side
 
     @property
     def network(self) -> NetworkSpec:
-        return siglip(self.side)
+        return siglip(SIGLIP.side)
 
     def extract(self, regions: Sequence[Region]) -> list[Arrays]:
         views = [
-            _product_view(r.read()) if self.of_product else _query_view(r.read(), r.box, self.side)
+            _product_view(r.read()) if self.of_product else _query_view(r.read(), r.box)
             for r in regions
         ]
         features: dict[int, Arrays] = {}
@@ -106,9 +105,9 @@ def product_cell_boxes(photo: Photo) -> np.ndarray:
     return _cell_boxes(_product_view(photo).box, GRID)
 
 
-def _query_view(photo: Photo, box: Box | None, side: int) -> _View:
+def _query_view(photo: Photo, box: Box | None) -> _View:
     shown = photo.region(box and box.grown(QUERY_MARGIN))
-    relit = shot = photo.pixels(shown, (side, side))
+    relit = shot = photo.pixels(shown, SIZE)
     if photo.region(box).area < (1 - LEAST_SCENE) * photo.region().area:
         relit = balanced(shot, photo.fitted(SWATCH))
     swatches = [
@@ -116,7 +115,7 @@ def _query_view(photo: Photo, box: Box | None, side: int) -> _View:
     ]
     colour = unit(colour_signature(np.vstack(swatches), np.vstack([_CENTRE] * 2)))
     colours = {"colour": colour, "swatches": np.array(swatches)}
-    return _View(relit, np.arange((side // PATCH) ** 2), shown, colours)
+    return _View(relit, np.arange(GRID**2), shown, colours)
 
 
 def _product_view(photo: Photo) -> _View:

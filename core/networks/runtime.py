@@ -6,10 +6,11 @@ import shutil
 import threading
 from collections.abc import Callable
 from functools import cache
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
+from core import cache as arrays
 from core.errors import RackmatchError
 from core.jobs import Progress, silent
 from core.networks import export
@@ -28,9 +29,9 @@ class OpenVinoNetwork:
         path = export.exported(spec, progress)
         openvino = import_openvino()
         core = openvino.Core()
-        model = core.read_model(path)
+        model: Any = core.read_model(path) if spec.takes_windows else path
         # A CPU gains nothing from batches. A fixed shape speeds up many small convolutions, while
-        # it only doubles the time that a transformer takes to load.
+        # it only doubles the time that an unquantised transformer takes to load.
         if spec.takes_windows:
             model.reshape([1, spec.side, spec.side, 3])
         # On Arm the default is float16, which SigLIP's activations overflow.
@@ -43,7 +44,12 @@ class OpenVinoNetwork:
             # Pinned threads stall each other whenever another program wants one of the cores.
             "ENABLE_CPU_PINNING": False,
         }
-        compiled = core.compile_model(model, "CPU", options)
+        if spec.quantised and not spec.takes_windows:
+            compiled = _compiled_once(
+                core, model, options, f"{spec.identity}/{openvino.__version__}"
+            )
+        else:
+            compiled = core.compile_model(model, "CPU", options)
         # Twice as many as can run at once, so that one is always waiting to start.
         count = 2 * compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
         self._requests = [compiled.create_infer_request() for _ in range(count)]
@@ -65,6 +71,20 @@ class OpenVinoNetwork:
 
 
 BACKENDS: dict[str, type[KerasNetwork]] = {"tensorflow": TensorFlowNetwork, "jax": JaxNetwork}
+
+
+def _compiled_once(core: Any, model: Any, options: dict[str, Any], key: str) -> Any:
+    """Lowering the 8-bit transformer takes a second. OpenVINO's own cache has no checksum."""
+
+    def lower() -> arrays.Arrays:
+        blob = core.compile_model(model, "CPU", options).export_model()
+        return {"blob": np.frombuffer(blob.getvalue(), np.uint8)}
+
+    cpu = [core.get_property("CPU", p) for p in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
+    blob = arrays.cached(f"compiled/{key}/{cpu}", lower)["blob"]
+    return core.import_model(import_openvino().Tensor(blob), "CPU", options)
+
+
 RUNTIMES: dict[str, Callable[[NetworkSpec, Progress], Network]] = {
     "openvino": OpenVinoNetwork,
     **BACKENDS,
