@@ -1,10 +1,9 @@
 """InceptionV3, as torchvision defines it, up to its average pool."""
 
 import keras
-import numpy as np
 from keras import layers, ops
 
-from core.networks.pretrained import Published, Tensor, loaded
+from core.networks.pretrained import Published, Tensor, folded, loaded
 
 
 def build(published: Published, side: int) -> keras.Model:
@@ -79,21 +78,16 @@ class _Blocks:
 
     def conv(self, x: Tensor, name: str, padding: str = "same", strides: int = 1) -> Tensor:
         """Convolution and ReLU, with the batch normalisation folded into the weights."""
-        kernel = self.published(f"{name}.conv.weight").transpose(2, 3, 1, 0)
-        gain, shift, mean, variance = (
-            self.published(f"{name}.bn.{part}")
-            for part in ("weight", "bias", "running_mean", "running_var")
-        )
-        scale = gain / np.sqrt(variance + 1e-3)
+        kernel, bias = folded(self.published, f"{name}.conv", f"{name}.bn", 1e-3)
         layer = layers.Conv2D(
-            len(scale),
+            len(bias),
             kernel.shape[:2],
             strides,
             padding,
             activation="relu",
             kernel_initializer="zeros",
         )
-        return loaded(layer, x, kernel * scale, shift - mean * scale)
+        return loaded(layer, x, kernel, bias)
 
 
 def _halved(x: Tensor) -> Tensor:

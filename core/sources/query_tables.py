@@ -1,10 +1,12 @@
 """Query photos named by a table, a folder or a path."""
 
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from core.errors import RackmatchError
-from core.photos.box import EDGES
+from core.photos.box import EDGES, Box
+from core.photos.photo import BoxLike, Photo, read_photo
 from core.sources import tables
 from core.sources.entries import PhotoRef, QueryRow
 from core.sources.finder import PhotoFinder
@@ -57,3 +59,21 @@ def read_queries(source: Path) -> list[QueryRow]:
 def _with_decimal_point(number: str) -> str:
     """1,234 stays as it is, and is refused: it could be either of two numbers."""
     return re.sub(r"^(-?\d+),(?!\d{3}$)(\d+)$", r"\1.\2", number)
+
+
+def checked_queries(
+    sources: Iterable[Path], box: BoxLike | None = None, *, boxed: bool = True
+) -> Iterator[tuple[str, tuple[Photo, Box | None] | str]]:
+    """Each query's name, with its photo and box or the reason why they cannot be used.
+
+    `box` serves the queries that have none of their own. Unless `boxed`, no box is looked at.
+    """
+    for row in [row for source in sources for row in read_queries(source)]:
+        try:
+            photo = read_photo(row.path)
+            photo.check()
+            region = photo.region(row.box or box) if boxed and (row.box or box) else None
+        except RackmatchError as error:
+            yield row.name, ": ".join(filter(None, [row.place, str(error)]))
+        else:
+            yield row.name, (photo, region)

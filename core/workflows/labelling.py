@@ -20,7 +20,7 @@ from core.labelling.split import Split
 from core.labelling.tags import Vocabulary, Words
 from core.labelling.training import trained_model
 from core.photos.photo import Photo, PhotoLike, read_photo
-from core.sources.query_tables import read_queries
+from core.sources.query_tables import checked_queries
 
 T = TypeVar("T")
 
@@ -110,11 +110,5 @@ def for_each_photo(
 
     A source is a photo, a folder or a table.
     """
-    for row in [row for source in sources for row in read_queries(source)]:
-        try:
-            photo = read_photo(row.path)
-            photo.check()
-        except RackmatchError as error:
-            yield row.name, ": ".join(filter(None, [row.place, str(error)]))
-        else:
-            yield row.name, job(photo)
+    for name, query in checked_queries(sources, boxed=False):
+        yield name, query if isinstance(query, str) else job(query[0])

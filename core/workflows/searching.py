@@ -23,7 +23,7 @@ from core.retrieval.method import Method
 from core.retrieval.pooled import Pooled
 from core.retrieval.registry import DEFAULT_METHOD, make_method
 from core.retrieval.results import Hit, Results
-from core.sources.query_tables import read_queries
+from core.sources.query_tables import checked_queries
 from core.threads import single_blas_thread
 
 
@@ -101,19 +101,16 @@ def search_files(
     A source is a photo, a folder or a table. `box` serves the queries that have none of their own.
     With `outfit`, a query without a box gives results for each of its garments.
     """
-    for row in [row for source in sources for row in read_queries(source)]:
-        try:
-            photo = read_photo(row.path)
-            photo.check()
-            region = (row.box or box) and photo.region(row.box or box)
-        except RackmatchError as error:
-            yield row.name, ": ".join(filter(None, [row.place, str(error)]))
+    for name, query in checked_queries(sources, box):
+        if isinstance(query, str):
+            yield name, query
             continue
+        photo, region = query
         if outfit and not region:
             found = search_outfit(catalogue, photo, progress=progress, **options)
         else:
-            found = [search(catalogue, photo, region or None, progress=progress, **options)]
-        yield from ((row.name, results) for results in found)
+            found = [search(catalogue, photo, region, progress=progress, **options)]
+        yield from ((name, results) for results in found)
 
 
 def finder_words(catalogue: Catalogue, typed: str | None = None) -> str:
