@@ -18,7 +18,7 @@ from playwright.sync_api import Page, expect
 
 from benchmarks.harness import empty_cache, timed
 from core import demo_catalogue
-from core.retrieval.registry import METHODS
+from core.methods.registry import METHODS
 from tests.dashboard.launch import chromium, running_app
 
 RACKMATCH = Path(sys.executable).with_name("rackmatch")

@@ -13,6 +13,7 @@ from core.demo.shop import design_range, render_packshot
 from core.detection import vocabulary as v
 from core.features.appearance import GRID, QUERY, SIZE
 from core.features.extraction import Region
+from core.networks.backbone import BACKBONE
 from core.photos.foreground import foreground
 from core.photos.photo import Photo, to_jpeg
 
@@ -37,7 +38,7 @@ def backdrop_probe() -> np.ndarray:
     rng = np.random.default_rng(0)
     pasted = [on_a_backdrop(render_packshot(garment), rng) for garment in design_range(GARMENTS)]
     features = QUERY.cached([Region.of(photo) for photo, _ in pasted])
-    patches = np.concatenate([each["patches"] for each in features], dtype=np.float32)
+    patches = np.concatenate([each.patches for each in features], dtype=np.float32)
     cover = np.ravel([cover for _, cover in pasted])
     is_clear = (cover < 0.02) | (cover > 0.5)
     model = LogisticRegression(C=3).fit(patches[is_clear], cover[is_clear] < 0.02)
@@ -45,6 +46,9 @@ def backdrop_probe() -> np.ndarray:
 
 
 if __name__ == "__main__":
-    words = [word for kind in v.Vocabulary.parse(v.APPAREL).kinds for word in kind]
+    words = [word for kind in v.FinderVocabulary.parse(v.APPAREL).kinds for word in kind]
     arrays = v.directions([*words, *v.BODY, *v.SCENERY]) | {v.BACKDROP: backdrop_probe()}
-    save_file({name: array.astype(np.float16) for name, array in arrays.items()}, v.SHIPPED)
+    save_file(
+        {name: array.astype(np.float16) for name, array in arrays.items()},
+        BACKBONE.calibration.probes,
+    )

@@ -19,7 +19,7 @@ from safetensors.numpy import load_file, save_file
 
 from benchmarks.harness import empty_cache, timed
 from core import Box, cache
-from core.demo.shop import Garment, design_range, render_packshot, render_worn
+from core.demo.shop import GarmentDesign, design_range, render_packshot, render_worn
 from core.features.appearance import PRODUCT, QUERY
 from core.features.extraction import Region
 from core.features.windowed import InceptionWindows
@@ -43,7 +43,7 @@ PEERS = (
 Query = tuple[Path, Box]
 
 
-def draw(folder: Path, number: int, garment: Garment) -> Query:
+def draw(folder: Path, number: int, garment: GarmentDesign) -> Query:
     encoded = io.BytesIO()
     Image.fromarray(render_packshot(garment)).resize(PACKSHOT_SIZE).save(
         encoded, "JPEG", quality=90
@@ -60,7 +60,7 @@ def compared_photos(folder: Path, side: int) -> np.ndarray:
     return np.stack([read_photo(path).pixels(size=(side, side)) for path in paths])
 
 
-def outputs(folder: Path) -> cache.Arrays:
+def outputs(folder: Path) -> dict[str, np.ndarray]:
     return {
         f"{spec.name}, output {i}": output
         for spec in NETWORKS

@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 from unittest import mock
 
-from core import cache
+from core import Catalogue, cache
+from core.methods.match import Match
+from core.searching.engine import Engine
+from core.searching.pipeline import Pipeline
 
 T = TypeVar("T")
 
@@ -17,6 +20,12 @@ T = TypeVar("T")
 def timed(work: Callable[..., T], *args: Any) -> tuple[T, float]:
     start = time.perf_counter()
     return work(*args), time.perf_counter() - start
+
+
+def pipeline(catalogue: Catalogue, **options: Any) -> Pipeline:
+    """`match` among all the products, with the queries' features cached between runs."""
+    engine, options = Engine.of(catalogue), {"allowed": catalogue.products.matching(None)} | options
+    return Pipeline(engine, engine.fitted(Match()), cached=True, **options)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The second paper's table, on a catalogue imported from Myntra's styles.csv.
+"""Bhoir and Patil's table, on a catalogue imported from Myntra's styles.csv.
 
 python -m benchmarks.labels CATALOGUE [--model M] [--split S]... [--epochs N] [--paper] [--saved]
 """
@@ -20,13 +20,10 @@ from core.files import replacing
 from core.labelling import model as models
 from core.labelling.examples import Examples
 from core.labelling.heads import heads_for
-from core.labelling.labellers import Reading
 from core.labelling.neighbours import label_agreement
 from core.labelling.recipes import RECIPES, Recipe, recipe_for
-from core.labelling.results import Labels
-from core.labelling.scores import scores_of
 from core.labelling.split import SPLITS, Split
-from core.labelling.training import trained_model, workplace
+from core.labelling.training import run_folder_of, trained_model
 from core.threads import single_blas_thread
 from core.workflows.labelling import TrainingReport
 
@@ -43,7 +40,7 @@ def table(catalogue: Catalogue, model: models.LabelModel) -> Rows:
     """Here every test photo is a neighbour query, where training takes a sample."""
     rows, split = model.rows, str(model.split)
     agreement = partial(label_agreement, parts=rows.parts, targets=rows.targets, tops=models.TOPS)
-    scores = scores_of(replace(model, agreement=agreement(rows.embeddings)))
+    scores = TrainingReport(replace(model, agreement=agreement(rows.embeddings))).scores
     lines = [{"Split": split} | each.row() for each in scores]
     for line in lines:
         published = dict(zip(SPLITS, PUBLISHED.get(line["Field"], ()), strict=False))
@@ -56,7 +53,7 @@ def table(catalogue: Catalogue, model: models.LabelModel) -> Rows:
     inputs = model.predictor.inputs([catalogue.photo(digests[0])])
     with single_blas_thread():
         times = timeit.repeat(
-            lambda: Labels.of(model.name, model.heads, Reading.of(*model.predictor(inputs))),
+            lambda: model.predictor(inputs),
             number=1,
             repeat=30,
         )
@@ -99,7 +96,7 @@ def main() -> None:
     if args.paper:
         recipe = recipe_for("dfcnn", epochs=args.epochs, side=227, full_rank=True)
     # Finished splits wait here, so that a run that is killed loses none of them.
-    path = workplace(args.catalogue, "benchmark").folder.with_suffix(".json")
+    path = run_folder_of(args.catalogue, "benchmark").folder.with_suffix(".json")
     done = json.loads(path.read_bytes()) if path.exists() else {}
     lines = []
     for split in args.split or SPLITS:

@@ -13,6 +13,7 @@ from transformers import SiglipImageProcessorPil, SiglipVisionModel
 from core import Box
 from core.jobs import silent
 from core.networks import runtime
+from core.networks.backbone import BACKBONE
 from core.networks.specs import SIGLIP
 from core.vectors import unit
 
@@ -24,7 +25,7 @@ class PlainRecipe:
         self.dtype = dtype
         self.processor = SiglipImageProcessorPil.from_pretrained(SIGLIP.weights.repository)
         self.model = SiglipVisionModel.from_pretrained(SIGLIP.weights.repository, dtype=dtype)
-        self.index = faiss.IndexFlatIP(768)
+        self.index = faiss.IndexFlatIP(BACKBONE.width)
 
     @classmethod
     def fastest(cls) -> "PlainRecipe":
@@ -51,7 +52,7 @@ class PlainRecipe:
         times = []
         for _ in range(3):
             start = time.perf_counter()
-            self._embed([Image.new("RGB", (224, 224))])
+            self._embed([Image.new("RGB", (BACKBONE.side,) * 2)])
             times.append(time.perf_counter() - start)
         return min(times)
 
@@ -61,7 +62,7 @@ class OpenVinoRecipe(PlainRecipe):
 
     def __init__(self) -> None:
         self.network = runtime.OpenVinoNetwork(SIGLIP, silent)
-        self.index = faiss.IndexFlatIP(768)
+        self.index = faiss.IndexFlatIP(BACKBONE.width)
 
     def _embed(self, images: list[Image.Image]) -> np.ndarray:
         resized = [image.resize((SIGLIP.side,) * 2, Image.Resampling.BILINEAR) for image in images]

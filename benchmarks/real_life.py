@@ -21,19 +21,17 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import timed
+from benchmarks.harness import pipeline, timed
 from core import Catalogue, confirm, import_products, learn
 from core.features import words as text
-from core.features.colour_names import NAMES, MainColour
+from core.features.colour_names import ColourName
 from core.features.extraction import Region
+from core.networks.backbone import BACKBONE
+from core.photos.corruptions import corrupt
 from core.photos.photo import Photo, read_photo
-from core.photos.snapshots import snapshot
-from core.retrieval import framing
-from core.retrieval.confidence import THRESHOLD
-from core.retrieval.fitted import fitted
-from core.retrieval.match import Match
 from core.sources.query_tables import read_query_table
 
+THRESHOLD = BACKBONE.calibration.match_threshold
 CLUTTER_QUERIES = 200
 SHOP_SIZES, CROWD = (10, 50), 10_000
 
@@ -56,9 +54,7 @@ def queries(source: Path, kind: str = "", scenes: Sequence[Photo | None] = (None
     rows = read_query_table(source / "queries.csv", labelled=True)
     for row, scene in zip(rows[: CLUTTER_QUERIES if kind == "clutter" else None], cycle(scenes)):
         shown = read_photo(row.path), row.box
-        made.append(
-            (row.product, Region.of(*(snapshot(*shown, kind, 0, scene) if kind else shown)))
-        )
+        made.append((row.product, Region.of(*(corrupt(*shown, kind, 0, scene) if kind else shown))))
     return made
 
 
@@ -68,12 +64,12 @@ def unboxed(asked: list[Query]) -> list[Query]:
 
 def ask(catalogue: Catalogue, asked: list[Query], *, removed: bool = False) -> list[np.ndarray]:
     """For each query: whether its product came first, and the confidence."""
-    method, ids = fitted(Match(), catalogue), np.array([p.id for p in catalogue.products])
+    ids = np.array([product.id for product in catalogue.products])
     rows = []
     for product, region in asked:
         allowed = ids != (product if removed else "")
-        scoring = framing.answer(method, region, allowed, framing.Reader(cached=True)).scoring
-        rows.append((ids[scoring.leaders(allowed, 1)[0]] == product, scoring.confidence))
+        results = pipeline(catalogue, allowed=allowed).results(region)
+        rows.append((results[0].product == product, results.confidence))
     return [np.array(column) for column in zip(*rows, strict=True)]
 
 
@@ -171,18 +167,15 @@ def learning(source: Path, tuning: Path) -> None:
 def words(source: Path) -> None:
     """Colours are model-labelled. Style is judged by the rank that the photo alone gave."""
     catalogue, asked = shop(packshots(source)), queries(source)[:100]
-    method, everything = fitted(Match(), catalogue), np.ones(len(catalogue), bool)
     stored = [Region.stored(catalogue, photo) for photo in catalogue.products.photos]
-    colours = np.array([NAMES[int(each["name"])] for each in MainColour().cached(stored)])
-    read, agreeing, kept = framing.Reader(cached=True), [], []
+    colours = np.array([*ColourName().cached(stored)])
+    agreeing, kept = [], []
     for (_, region), colour in zip(
         asked, cycle(("blue", "red", "green", "black", "white", "pink"))
     ):
-        plain = framing.answer(method, region, everything, read).scoring.scores
-        asking = {"words": text.embed([f"in {colour}"])[0]}
-        best = framing.answer(method, region, everything, read, 5, asking).scoring.leaders(
-            everything, 5
-        )
+        plain = pipeline(catalogue).scored(region)[1].scores
+        refined = pipeline(catalogue, top=5, words=text.embed([f"in {colour}"])[0])
+        best = [hit.position for hit in refined.results(region)]
         agreeing.append(np.mean(colours[best] == colour))
         kept.append(np.mean(plain[colours == colour] < plain[best, None]))
     print(f"Of the top 5, {np.mean(agreeing):.0%} have the colour asked for.")

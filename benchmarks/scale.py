@@ -24,11 +24,10 @@ from core import Catalogue, import_products, search
 from core.features import words
 from core.features.appearance import QUERY
 from core.features.extraction import Region
+from core.index.index import Index
+from core.index.view import CANDIDATES
+from core.methods.registry import make_method
 from core.photos.photo import read_photo
-from core.retrieval import index_rows
-from core.retrieval.index import Index
-from core.retrieval.pooled import CANDIDATES
-from core.retrieval.registry import make_method
 from core.sources.query_tables import read_query_table
 from core.workflows.searching import get_ready
 
@@ -99,7 +98,7 @@ def against_exact(folder: Path, photos: np.ndarray, texts: np.ndarray) -> dict:
     index.update()
     products, exact = catalogue.products, faiss.IndexFlatIP(photos.shape[1])
     for keys in np.array_split(products.photo_keys, len(products) // 20_000 + 1):
-        exact.add(index_rows.pooled_of(index_rows.stacked(index.store.read("vectors", keys)[1])))
+        exact.add(index.vectors(keys).pooled)
     stage, everything = index.over(products), products.matching(None)
 
     def kept(vectors: np.ndarray, allowed: np.ndarray = everything) -> float:
@@ -124,7 +123,7 @@ def against_exact(folder: Path, photos: np.ndarray, texts: np.ndarray) -> dict:
 def main(folder: Path, sets: list[Path], sizes: list[int], only_build: bool) -> None:
     rows = read_query_table(sets[0] / "queries.csv", labelled=True)[:QUERIES]
     features = QUERY.cached([Region.of(read_photo(row.path), row.box) for row in rows])
-    photos, texts = np.array([each["pooled"] for each in features]), words.embed(TEXTS)
+    photos, texts = np.array([each.pooled for each in features]), words.embed(TEXTS)
     for size in sizes:
         place, built = folder / str(size), folder / f"{size}.json"
         if not built.exists():

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from core import Catalogue, evaluate, import_products, metrics
-from core.retrieval.index import Index
+from core.index.index import Index
 from core.sources.query_tables import read_query_table
 
 
@@ -48,4 +48,5 @@ if __name__ == "__main__":
     for name in sys.argv[2:] or contenders:
         with tempfile.TemporaryDirectory() as folder:
             ranks = contenders[name](Path(sys.argv[1]), Path(folder))
-        print(f"{name}: top-1 {metrics.top_k(ranks, 1):.1%}, top-10 {metrics.top_k(ranks, 10):.1%}")
+        top1, top10 = (metrics.top_k_accuracy(ranks, k) for k in (1, 10))
+        print(f"{name}: top-1 {top1:.1%}, top-10 {top10:.1%}")

@@ -16,9 +16,9 @@ from core.catalogue import database
 from core.catalogue.keys import key_of
 from core.features.appearance import PRODUCT
 from core.features.extraction import Region
-from core.retrieval.index import Index
-from core.retrieval.index_rows import encode_patches, encode_vectors
-from core.retrieval.index_store import SAMPLE_PHOTOS, Basis, Row
+from core.index.index import Index
+from core.index.rows import encode_patches, encode_vectors
+from core.index.store import SAMPLE_PHOTOS, Pca, Row
 from core.vectors import unit
 
 LIKENESS = 0.8
@@ -39,12 +39,12 @@ def simulated(real: Sequence[Catalogue], folder: Path, count: int) -> Catalogue:
     regions.sort(key=lambda region: region.digest)
     seeds = list(PRODUCT.cached(regions))
     keys = np.array([key_of(photo) for photo in photos])
-    basis = Basis.fit(np.sort(keys)[:SAMPLE_PHOTOS], seeds[:SAMPLE_PHOTOS])
+    pca = Pca.fit(np.sort(keys)[:SAMPLE_PHOTOS], seeds[:SAMPLE_PHOTOS])
     store = Index(catalogue).store
     store.path.parent.mkdir()
     store.create()
-    store.rebase(basis)
-    store.add(_rows(keys.tolist(), seeds, basis, rng), BATCH)
+    store.reset(pca)
+    store.add(_rows(keys.tolist(), seeds, pca, rng), BATCH)
     return catalogue
 
 
@@ -59,16 +59,16 @@ def _product(number: int) -> tuple[str, str, str]:
     return f"S{number:07}", f"Simulated garment number {number}", json.dumps(fields)
 
 
-def _rows(keys: list[int], seeds: list, basis: Basis, rng: np.random.Generator) -> Iterator[Row]:
-    pooled = np.array([seed["pooled"] for seed in seeds])
+def _rows(keys: list[int], seeds: list, pca: Pca, rng: np.random.Generator) -> Iterator[Row]:
+    pooled = np.array([seed.pooled for seed in seeds])
     mean = pooled.mean(axis=0)
     _, spreads, axes = np.linalg.svd((pooled - mean) / len(pooled) ** 0.5, full_matrices=False)
     mixing = (1 - LIKENESS**2) ** 0.5 * spreads[:, None] * axes
-    patches = [encode_patches(seed, basis.projection) for seed in seeds]
+    patches = [encode_patches(seed, pca.projection) for seed in seeds]
     for start in range(0, len(keys), BATCH):
         batch = keys[start : start + BATCH]
         likes = rng.integers(len(seeds), size=len(batch))
         noise = rng.standard_normal((len(batch), len(mixing)), np.float32) @ mixing
         vectors = unit(mean + LIKENESS * (pooled[likes] - mean) + noise)
         for key, like, vector in zip(batch, likes, vectors, strict=True):
-            yield key, encode_vectors(seeds[like] | {"pooled": vector}), patches[like]
+            yield key, encode_vectors(vector, seeds[like].colour), patches[like]

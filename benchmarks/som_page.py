@@ -23,14 +23,14 @@ import numpy as np
 from playwright.sync_api import Page
 
 from core import Catalogue, demo_catalogue
-from core.catalogue.keys import key_of
+from core.catalogue.keys import key_of, keys_of
 from core.catalogue.store import Change
-from core.maps.atlas import MOST_SIDE, atlas_of, usual_side
+from core.index.index import Index
+from core.index.rows import encode_vectors
+from core.maps.atlas import MAX_SIDE, atlas_of, usual_side
 from core.maps.atlas_figure import atlas_figure
 from core.maps.tuning import PRESETS
 from core.photos.photo import Photo
-from core.retrieval.index import Index
-from core.retrieval.index_rows import encode_vectors
 from core.vectors import unit
 from core.workflows.maps import prepare_maps
 from tests.dashboard.launch import chromium, running_app
@@ -82,7 +82,7 @@ def time_sliders(catalogue: Catalogue, moves: int) -> None:
 def simulated(demo: Catalogue, folder: Path, n_products: int) -> Catalogue:
     catalogue = Catalogue(shutil.copytree(demo.folder, folder))
     index, originals, rng = Index(catalogue), catalogue.products.products, np.random.default_rng(0)
-    pooled, colour = index.vectors([product.photos[0] for product in originals])
+    vectors = index.vectors(keys_of(product.photos[0] for product in originals))
     files = [catalogue.photo_path(product.photos[0]) for product in originals]
     contents = [file.read_bytes() for file in files]
     changes, rows = [], []
@@ -93,8 +93,8 @@ def simulated(demo: Catalogue, folder: Path, n_products: int) -> Catalogue:
         catalogue.photo_path(photo.digest).parent.mkdir(exist_ok=True)
         catalogue.photo_path(photo.digest).hardlink_to(files[like])
         changes.append(Change(f"S{number}", [photo], fields=originals[like].fields))
-        vectors = {"pooled": unit(rng.normal(pooled[like], NOISE)), "colour": colour[like]}
-        rows.append((key_of(photo.digest), encode_vectors(vectors), b""))
+        pooled = unit(rng.normal(vectors.pooled[like], NOISE))
+        rows.append((key_of(photo.digest), encode_vectors(pooled, vectors.colours[like]), b""))
     catalogue.apply(changes)
     index.store.add(rows, len(rows))
     index.update()
@@ -107,7 +107,7 @@ def time_atlas(demo: Catalogue, n_products: int) -> None:
         catalogue = simulated(demo, Path(scratch) / "shop", n_products)
         os.environ["RACKMATCH_CACHE"] = str(Path(scratch) / "cache")
         (Path(scratch) / "cache").mkdir()
-        for side in (usual_side(n_products), MOST_SIDE):
+        for side in (usual_side(n_products), MAX_SIDE):
             (first, cpu), (again, _) = (seconds_to_map(catalogue, side) for _ in range(2))
             print(f"| {len(catalogue):,} | {side}×{side} | {first:.1f} | {cpu:.1f} | {again:.2f} |")
 

@@ -20,6 +20,7 @@ from benchmarks.harness import empty_cache, timed
 from benchmarks.peer import OpenVinoRecipe, PlainRecipe
 from benchmarks.simulation import simulated
 from core import Catalogue, import_products, search
+from core.networks.backbone import BACKBONE
 from core.sources.query_tables import read_query_table
 from core.vectors import unit
 
@@ -61,7 +62,7 @@ def main(source: Path) -> None:
         for catalogue in (shop, simulated([shop], scratch / "large", LARGE)):
             contenders = {"match": partial(ours, catalogue)}
             for name, peer in peers.items():
-                filling = np.random.default_rng(0).normal(size=(len(catalogue), 768))
+                filling = np.random.default_rng(0).normal(size=(len(catalogue), BACKBONE.width))
                 peer.index.add(unit(filling[peer.index.ntotal :]))
                 contenders[name] = lambda row, peer=peer: peer.search(row.path, row.box)
             if catalogue is shop:

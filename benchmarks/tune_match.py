@@ -16,16 +16,17 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks.harness import pipeline
 from core import Catalogue, import_products
-from core.cache import Arrays
 from core.features.extraction import Region
+from core.methods.evidence import MatchEvidence
+from core.networks.backbone import BACKBONE
+from core.photos.corruptions import corrupt
 from core.photos.photo import read_photo
-from core.photos.snapshots import snapshot
-from core.retrieval import confidence, framing
-from core.retrieval.fitted import fitted
-from core.retrieval.match import WEIGHTS, Match
+from core.searching.confidence import confidence_features
 from core.sources.query_tables import read_query_table
 
+WEIGHTS = BACKBONE.calibration.cue_weights
 # Tilt and hard JPEG are kept out, to test on.
 TRAINED_KINDS = ("small", "blur", "light", "tint")
 FORMS = ("boxed", "unboxed", "distorted")
@@ -39,14 +40,13 @@ def queries(source: Path, form: str) -> dict[str, Region]:
     for row in read_query_table(source / "queries.csv", labelled=True):
         photo, box = read_photo(row.path), None if form == "unboxed" else row.box
         for kind in TRAINED_KINDS if form == "distorted" else ():
-            photo, box = snapshot(photo, box, kind)
+            photo, box = corrupt(photo, box, kind)
         regions[row.product] = Region.of(photo, box)
     return regions
 
 
-def cues_for(catalogue: Catalogue, region: Region) -> Arrays:
-    method, everything = fitted(Match(), catalogue), np.ones(len(catalogue), bool)
-    return framing.answer(method, region, everything, framing.Reader(cached=True)).scoring.evidence
+def cues_for(catalogue: Catalogue, region: Region) -> MatchEvidence:
+    return pipeline(catalogue).scored(region)[1].evidence
 
 
 def fit_weights(source: Path, scratch: Path) -> None:
@@ -55,8 +55,8 @@ def fit_weights(source: Path, scratch: Path) -> None:
     for form in FORMS:
         for product, region in queries(source, form).items():
             found = cues_for(catalogue, region)
-            for place in np.flatnonzero(found["products"] == catalogue.products.positions[product]):
-                cues.append(np.stack([found[cue] for cue in WEIGHTS], axis=1))
+            for place in np.flatnonzero(found.products == catalogue.products.positions[product]):
+                cues.append(np.stack([getattr(found.cues, cue) for cue in WEIGHTS], axis=1))
                 places.append(place)
                 forms.append(form)
     cues, places, forms = np.array(cues, np.float64), np.array(places), np.array(forms)
@@ -75,8 +75,8 @@ def fit_weights(source: Path, scratch: Path) -> None:
     print(f"Fitted loss {loss(best):.3f}")
 
 
-def trials(source: Path, scratch: Path) -> Iterator[tuple[dict[str, float], int, str, bool, bool]]:
-    """The signs, the shop's size, the query's form, whether it is stocked, and whether found."""
+def samples(source: Path, scratch: Path) -> Iterator[tuple[dict[str, float], int, str, bool, bool]]:
+    """The features, the shop's size, the query's form, whether it is stocked, and whether found."""
     rng, paths = np.random.default_rng(0), sorted((source / "catalogue").iterdir())
     for size, shops in SHOPS.items():
         for number in range(shops):
@@ -87,15 +87,15 @@ def trials(source: Path, scratch: Path) -> Iterator[tuple[dict[str, float], int,
             for path in drawn:
                 form = rng.choice(FORMS, p=[0.4, 0.4, 0.2])
                 cues = cues_for(catalogue, queries(source, form)[path.stem])
-                top = catalogue.products.products[cues["products"][cues["leaders"][0]]]
-                signs = confidence.signs(cues, cues["leaders"], size)
-                yield signs, size, form, path.stem in catalogue.products, top.id == path.stem
+                top = catalogue.products.products[cues.products[cues.ranking[0]]]
+                features = confidence_features(cues, size)
+                yield features, size, form, path.stem in catalogue.products, top.id == path.stem
 
 
 def fit_confidence(source: Path, scratch: Path) -> None:
-    signs, *columns = zip(*trials(source, scratch), strict=True)
+    features, *columns = zip(*samples(source, scratch), strict=True)
     sizes, forms, stocked, found = map(np.array, columns)
-    values = np.array([list(each.values()) for each in signs])
+    values = np.array([list(each.values()) for each in features])
     mean, spread = values.mean(axis=0), values.std(axis=0) + 1e-9
     model = LogisticRegression(C=0.3).fit((values - mean) / spread, found)
     coefficients = model.coef_[0] / spread
@@ -103,8 +103,10 @@ def fit_confidence(source: Path, scratch: Path) -> None:
     chances = model.predict_proba((values - mean) / spread)[:, 1]
     is_usual = (sizes == max(SHOPS)) & (forms != "distorted")
     threshold = np.quantile(chances[is_usual & ~stocked], 1 - FALSE_MATCHES)
-    print("COEFFICIENTS =", dict(zip(signs[0], coefficients.round(2).tolist(), strict=True)))
-    print(f"THRESHOLD = {threshold:.2f}")
+    print(
+        "confidence_weights =", dict(zip(features[0], coefficients.round(2).tolist(), strict=True))
+    )
+    print(f"match_threshold = {threshold:.2f}")
     groups = {f"{size} products": sizes == size for size in SHOPS}
     for name, group in (groups | {form: forms == form for form in FORMS}).items():
         called = chances[group] >= threshold

@@ -27,5 +27,5 @@ if __name__ == "__main__":
         extractor.extract(regions[:1])
         found, seconds = timed(extractor.extract, regions)
         baseline = baseline or seconds
-        each = 1000 * seconds / sum(len(features["boxes"]) for features in found)
+        each = 1000 * seconds / sum(len(features.boxes) for features in found)
         print(f"| {title} | {each:.1f} ms a window | {baseline / seconds:.1f}× |")

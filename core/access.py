@@ -10,14 +10,16 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from core import cache
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue, Listing
 from core.errors import RackmatchError
+from core.methods.method import Method
+from core.searching.engine import Engine
 
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via")
-WRONG_PASSWORDS_A_MINUTE = 10
-SHORTEST_TOKEN = 16
+WRONG_PASSWORDS_PER_MINUTE = 10
+MIN_TOKEN_LENGTH = 16
 
-_failures: deque[float] = deque(maxlen=WRONG_PASSWORDS_A_MINUTE)
+_failures: deque[float] = deque(maxlen=WRONG_PASSWORDS_PER_MINUTE)
 _lock = threading.Lock()
 
 
@@ -40,9 +42,8 @@ def is_local(listening_on: str | None, headers: Mapping[str, str]) -> bool:
         hosts.append(urlsplit(headers.get("origin", "//localhost")).hostname)
     except ValueError:
         return False
-    return all(map(is_loopback, [listening_on, *hosts])) and headers.keys().isdisjoint(
-        PROXY_HEADERS
-    )
+    is_direct = headers.keys().isdisjoint(PROXY_HEADERS)
+    return is_direct and all(map(is_loopback, [listening_on, *hosts]))
 
 
 def has_password() -> bool:
@@ -66,9 +67,9 @@ def token() -> str:
     Guesses are not limited, as that would let anyone lock the owner's programs out.
     """
     secret = os.environ.get("RACKMATCH_TOKEN", "").strip()
-    if secret and not (len(secret) >= SHORTEST_TOKEN and secret.isascii()):
+    if secret and not (len(secret) >= MIN_TOKEN_LENGTH and secret.isascii()):
         raise RackmatchError(
-            f"RACKMATCH_TOKEN needs {SHORTEST_TOKEN} or more ASCII characters. "
+            f"RACKMATCH_TOKEN needs {MIN_TOKEN_LENGTH} or more ASCII characters. "
             "Make one with: openssl rand -hex 16"
         )
     return secret
@@ -82,6 +83,13 @@ def names_a_server_path(message: str, catalogue: Catalogue) -> bool:
     """Such a message is about the server's own files, and is not for a visitor."""
     folders = [catalogue.folder, cache.folder(), os.environ.get("RACKMATCH_WEIGHTS")]
     return any(str(folder) in message for folder in filter(None, folders))
+
+
+def may_run(
+    method: Method, catalogue: Catalogue, products: Listing | None = None, *, owner: bool
+) -> bool:
+    """Anyone may use a method that is fitted already, and only an owner may have one fitted."""
+    return owner or not Engine.of(catalogue).cost(method, products).seconds
 
 
 def visible_query_sets(catalogue: Catalogue, *, owner: bool) -> list[str]:

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import diskcache
-import numpy as np
 import platformdirs
 import safetensors.numpy
 
-Arrays = dict[str, np.ndarray]
+from core.arrays import flatten, restore
+
 T = TypeVar("T")
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -44,37 +44,38 @@ def folder() -> Path:
     return platformdirs.user_cache_path("rackmatch")
 
 
-def pack(arrays: Arrays) -> bytes:
-    """Raw array bytes behind a checksum. Nothing here is ever pickled."""
-    body = safetensors.numpy.save({k: np.asarray(v, order="C") for k, v in arrays.items()})
+def pack(value: object) -> bytes:
+    """The value's raw arrays behind a checksum. Nothing here is ever pickled."""
+    body = safetensors.numpy.save(flatten(value))
     return zlib.crc32(body).to_bytes(4) + body
 
 
-def unpack(data: bytes | None) -> Arrays | None:
-    """The arrays that `pack` was given, or None if the bytes are missing or damaged."""
-    if not isinstance(data, bytes) or not (body := data[4:]):
-        return None
-    return safetensors.numpy.load(body) if zlib.crc32(body).to_bytes(4) == data[:4] else None
+def unpack(data: bytes | None, kind: type[T]) -> T | None:
+    """The value that `pack` was given, or None if it is missing, damaged or of another kind."""
+    if isinstance(data, bytes) and (body := data[4:]) and zlib.crc32(body).to_bytes(4) == data[:4]:
+        with suppress(KeyError):
+            return restore(kind, safetensors.numpy.load(body))
+    return None
 
 
-def load(key: str) -> Arrays | None:
-    arrays = unpack(_using_store(lambda store: store.get(key)))
-    _lookups[arrays is not None] += 1
-    return arrays
+def load(key: str, kind: type[T]) -> T | None:
+    value = unpack(_using_store(lambda store: store.get(key)), kind)
+    _lookups[value is not None] += 1
+    return value
 
 
-def save(key: str, arrays: Arrays) -> None:
-    _using_store(lambda store: store.set(key, pack(arrays)))
+def save(key: str, value: object) -> None:
+    _using_store(lambda store: store.set(key, pack(value)))
 
 
 def holds(key: str) -> bool:
     return bool(_using_store(lambda store: key in store))
 
 
-def cached(key: str, compute: Callable[[], Arrays]) -> Arrays:
-    if (arrays := load(key)) is None:
-        save(key, arrays := compute())
-    return arrays
+def cached(key: str, kind: type[T], compute: Callable[[], T]) -> T:
+    if (value := load(key, kind)) is None:
+        save(key, value := compute())
+    return value
 
 
 def usage() -> Usage:

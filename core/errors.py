@@ -1,10 +1,18 @@
 """Failures that interfaces show to the user as a message, without a traceback."""
 
 import sqlite3
+from collections.abc import Collection
 
 
 class RackmatchError(ValueError):
     """Bad input or a missing resource. The message names the thing, the cause and the way out."""
+
+
+def one_of(name: str, options: Collection[str], noun: str) -> str:
+    """The name, if it is among the options."""
+    if name not in options:
+        raise RackmatchError(f'No {noun} "{name}". The {noun}s: {", ".join(options)}.')
+    return name
 
 
 def explain(error: BaseException) -> str | None:

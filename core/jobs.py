@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
@@ -45,7 +44,6 @@ class Job(Generic[T]):
     def __init__(self, title: str, work: Callable[[Progress], T]) -> None:
         self.title = title
         self.stage, self.done, self.total = "Starting", 0, 0
-        self.started = time.time()
         self.result: T | None = None
         self.error: str | None = None
         self._cancelled = False

@@ -15,7 +15,7 @@ def rank_of(true: int, scores: ArrayLike) -> int:
     return int(np.count_nonzero(~(scores < scores[true])))
 
 
-def top_k(ranks: ArrayLike, k: int) -> float:
+def top_k_accuracy(ranks: ArrayLike, k: int) -> float:
     """The share of queries with rank ≤ k."""
     return float(np.mean(np.asarray(ranks) <= k))
 

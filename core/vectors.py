@@ -15,12 +15,12 @@ def max_by_owner(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
     return np.maximum.reduceat(values, np.flatnonzero(np.diff(owners, prepend=-1)))
 
 
-def best_first(scores: np.ndarray, count: int) -> np.ndarray:
-    """The places of the `count` largest scores, without a full sort. Ties go to the earlier."""
-    places = np.arange(len(scores))
-    if 0 < count < len(scores):
-        places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-    return places[np.argsort(-scores[places], kind="stable")[:count]]
+def top_k(scores: np.ndarray, k: int, allowed: np.ndarray | None = None) -> np.ndarray:
+    """The positions of the k largest allowed scores, best first. Ties go to the earlier."""
+    places = np.arange(len(scores)) if allowed is None else np.flatnonzero(allowed)
+    if 0 < k < len(candidates := scores[places]):
+        places = places[candidates >= np.partition(candidates, -k)[-k]]
+    return places[np.argsort(-scores[places], kind="stable")[:k]]
 
 
 def softmax(logits: np.ndarray, axis: int = -1) -> np.ndarray:

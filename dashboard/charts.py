@@ -8,53 +8,54 @@ import plotly.graph_objects as go
 from plotly.colors import qualitative
 
 from core.evaluation.misses import MissRate
-from core.evaluation.outcome import Outcome
-from core.retrieval.registry import METHODS
+from core.evaluation.results import EvalResult
+from core.methods.registry import METHODS
 
 ACCENT = "#d6336c"
 # The last of the safe colours vanish in the dark theme.
 COLOURS = dict(zip(METHODS, [ACCENT, *qualitative.Safe[:9], *qualitative.Vivid], strict=False))
-LONGEST_K = 20
-MOST_BARS = 15
+MAX_K = 20
+MAX_BARS = 15
 
 
-def top_k_curves(outcomes: Sequence[Outcome]) -> go.Figure:
-    ks = list(range(1, LONGEST_K + 1))
+def top_k_curves(results: Sequence[EvalResult]) -> go.Figure:
+    ks = list(range(1, MAX_K + 1))
     lines = [
         go.Scatter(
             x=ks,
-            y=[outcome.top(k) for k in ks],
-            name=METHODS[outcome.method].title,
-            line_color=COLOURS[outcome.method],
+            y=[result.top(k) for k in ks],
+            name=METHODS[result.method].title,
+            line_color=COLOURS[result.method],
             mode="lines",
         )
-        for outcome in outcomes
+        for result in results
     ]
     share = {"title": "True product in the top k", "tickformat": ".0%", "range": [0, 1.02]}
     return figure(lines, {"title": "k"}, share)
 
 
-def accuracy_against_time(outcomes: Sequence[Outcome]) -> go.Figure:
+def accuracy_against_time(results: Sequence[EvalResult]) -> go.Figure:
     points = [
         go.Scatter(
-            x=[1000 * outcome.request_seconds],
-            y=[outcome.top(1)],
-            name=METHODS[outcome.method].title,
-            marker={"color": COLOURS[outcome.method], "size": 14},
+            x=[1000 * result.request_seconds],
+            y=[result.top(1)],
+            name=METHODS[result.method].title,
+            marker={"color": COLOURS[result.method], "size": 14},
             mode="markers",
         )
-        for outcome in outcomes
+        for result in results
     ]
     time = {"title": "Milliseconds a request, with extraction", "rangemode": "tozero"}
     return figure(points, time, {"title": "Top-1", "tickformat": ".0%", "rangemode": "tozero"})
 
 
-def accuracy_by_distortion(rows: Sequence[Sequence[Outcome]], kinds: Sequence[str]) -> go.Figure:
-    """Takes, for each method, its outcome under each of the kinds."""
+def accuracy_by_distortion(results: Sequence[EvalResult], kinds: Sequence[str]) -> go.Figure:
+    """Takes each method's result under each of the kinds, method by method."""
+    rows = [results[i : i + len(kinds)] for i in range(0, len(results), len(kinds))]
     cells = go.Heatmap(
         x=list(kinds),
         y=[METHODS[row[0].method].title for row in rows],
-        z=[[100 * outcome.top(1) for outcome in row] for row in rows],
+        z=[[100 * result.top(1) for result in row] for row in rows],
         zmin=0,
         zmax=100,
         colorscale=["#fff0f6", ACCENT],
@@ -68,7 +69,7 @@ def accuracy_by_distortion(rows: Sequence[Sequence[Outcome]], kinds: Sequence[st
 
 
 def miss_rate_bars(rates: Sequence[MissRate]) -> go.Figure:
-    shown = rates[:MOST_BARS]
+    shown = rates[:MAX_BARS]
     bars = go.Bar(
         x=[escape(rate.group) for rate in shown],
         y=[rate.rate for rate in shown],

@@ -5,11 +5,10 @@ from pathlib import Path
 import streamlit as st
 
 from core import access, jobs
-from core.catalogue import places
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue, places
 from core.workflows import catalogues
+from dashboard.widgets.jobs import collect
 from dashboard.widgets.messages import errors_shown, literal
-from dashboard.widgets.progress import follow
 
 DEMO_JOB = "demo"
 
@@ -45,11 +44,9 @@ def query_sets() -> list[str]:
 def owner_only(action: str) -> bool:
     """Whether the tab is an owner's; if not, says what the action needs."""
     if not is_owner():
-        how = (
-            "Sign in"
-            if access.has_password()
-            else "Set RACKMATCH_PASSWORD on the server and sign in"
-        )
+        how = "Sign in"
+        if not access.has_password():
+            how = "Set RACKMATCH_PASSWORD on the server and sign in"
         st.info(f"This address is read-only. {how} to {action}.", icon=":material/lock:")
     return is_owner()
 
@@ -91,7 +88,7 @@ def start_demo() -> None:
 
 def _offer_demo() -> None:
     st.button("Add the demo shop", on_click=start_demo, type="tertiary")
-    if demo := follow(DEMO_JOB):
+    if demo := collect(DEMO_JOB):
         switch_to(demo.folder)
 
 

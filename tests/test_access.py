@@ -2,7 +2,8 @@ from collections import deque
 
 import pytest
 
-from core import RackmatchError, access
+from core import RackmatchError, access, search
+from core.methods.registry import make_method
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,7 @@ def test_only_a_direct_loopback_request_is_local(address, headers, local):
 
 @pytest.fixture(autouse=True)
 def no_earlier_guesses(monkeypatch):
-    monkeypatch.setattr(access, "_failures", deque(maxlen=access.WRONG_PASSWORDS_A_MINUTE))
+    monkeypatch.setattr(access, "_failures", deque(maxlen=access.WRONG_PASSWORDS_PER_MINUTE))
 
 
 def test_with_no_password_set_nobody_signs_in():
@@ -36,7 +37,7 @@ def test_with_no_password_set_nobody_signs_in():
 def test_guessing_is_limited(monkeypatch):
     monkeypatch.setenv("RACKMATCH_PASSWORD", "sésame")
     access.check_password("sésame")
-    for _ in range(access.WRONG_PASSWORDS_A_MINUTE):
+    for _ in range(access.WRONG_PASSWORDS_PER_MINUTE):
         with pytest.raises(RackmatchError, match="Wrong password"):
             access.check_password("sesame")
     with pytest.raises(RackmatchError, match="Too many"):
@@ -48,3 +49,15 @@ def test_visitors_see_only_public_query_sets(catalogue, worn):
     catalogue.add_query("customers", worn["D001"][0], "D001")
     assert access.visible_query_sets(catalogue, owner=False) == ["shop"]
     assert access.visible_query_sets(catalogue, owner=True) == ["shop", "customers"]
+
+
+def test_a_visitor_may_use_a_method_once_an_owner_has_fitted_it(catalogue, worn):
+    catalogue.remove("D001", "D004", "D006")
+    method = make_method("bow", {"words": 31})
+    assert access.may_run(make_method("match"), catalogue, owner=False)
+    assert [access.may_run(method, catalogue, owner=is_owner) for is_owner in (False, True)] == [
+        False,
+        True,
+    ]
+    search(catalogue, worn["D002"][0], method="bow", settings={"words": 31})
+    assert access.may_run(method, catalogue, owner=False)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core import metrics
-from core.metrics import rank_of, top_k, wilson_interval
+from core.metrics import rank_of, top_k_accuracy, wilson_interval
 
 
 def test_rank_counts_the_products_that_score_higher():
@@ -20,7 +20,7 @@ def test_a_score_that_is_not_a_number_ranks_last():
 
 
 def test_top_k_includes_rank_k():
-    assert top_k([1, 3, 4, 10], k=3) == 0.5
+    assert top_k_accuracy([1, 3, 4, 10], k=3) == 0.5
 
 
 def test_wilson_interval_matches_worked_examples():

@@ -14,7 +14,7 @@ from starlette.formparsers import MultiPartParser
 from core import access
 from core.api import gate, products, queries
 from core.api.visits import Service
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 
 # One request's photo is decoded and ranked while the network runs another's.
 WORKERS = 2
@@ -31,7 +31,7 @@ def create_app(catalogue: Catalogue, address: str, queue: int) -> FastAPI:
     """`address` is the one it will listen on. At most `queue` requests are in progress at once."""
     access.token()
     # By default an upload of over a megabyte would go to a temporary file.
-    MultiPartParser.spool_max_size = gate.MOST_BYTES
+    MultiPartParser.spool_max_size = gate.MAX_BYTES
     app = FastAPIOffline(
         title="Rackmatch",
         version=version("rackmatch"),
@@ -42,7 +42,7 @@ def create_app(catalogue: Catalogue, address: str, queue: int) -> FastAPI:
         exception_handlers={RequestValidationError: _invalid, Exception: _failed},
     )
     app.state.service = Service(catalogue, address, anyio.CapacityLimiter(WORKERS))
-    app.add_middleware(gate.Gate, places=queue)
+    app.add_middleware(gate.RequestLimiter, places=queue)
     app.include_router(queries.router)
     app.include_router(products.router)
 

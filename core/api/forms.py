@@ -1,15 +1,16 @@
 """Reading the fields that several requests share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any
 
 from fastapi import UploadFile
 
-from core.errors import RackmatchError
-from core.photos.photo import Photo
+from core.photos import Photo
 
-# Without a stated default, the docs page fills a list with the word "string".
-EMPTY: dict[str, Any] = {"default": []}
+
+def listed(kind: Callable[..., Any], description: str) -> Any:
+    """A repeatable `Form` or `File`. With no stated default, the docs page fills in "string"."""
+    return kind(default_factory=list, json_schema_extra={"default": []}, description=description)
 
 
 def repeated(field: str) -> dict[str, Any]:
@@ -20,11 +21,3 @@ def repeated(field: str) -> dict[str, Any]:
 
 def photo_in(upload: UploadFile) -> Photo:
     return Photo(upload.file.read(), (upload.filename or "The photo")[:100])
-
-
-def pairs_in(values: Sequence[str]) -> list[tuple[str, str]]:
-    """Each FIELD=VALUE as a pair. A form's blank entries are left out."""
-    pairs = [value.partition("=") for value in values if value]
-    if malformed := ["".join(parts) for parts in pairs if not (parts[0].strip() and parts[1])]:
-        raise RackmatchError(f'"{malformed[0][:100]}" is not FIELD=VALUE.')
-    return [(field.strip(), value) for field, _, value in pairs]

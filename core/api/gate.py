@@ -6,11 +6,11 @@ from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MOST_BYTES = 32 * 10**6
+MAX_BYTES = 32 * 10**6
 UPLOAD_SECONDS = 60
 
 
-class Gate:
+class RequestLimiter:
     """Refuses a request before its body is read, if `places` others are in progress.
 
     A GET does next to no work and always passes, so health is answered under any load.
@@ -53,8 +53,8 @@ def _limited(receive: Receive, headers: Headers) -> Receive:
 
 
 def _check_size(count: int) -> None:
-    if count > MOST_BYTES:
+    if count > MAX_BYTES:
         raise HTTPException(
             status.HTTP_413_CONTENT_TOO_LARGE,
-            f"The request is over {MOST_BYTES // 10**6} MB. Send smaller photos.",
+            f"The request is over {MAX_BYTES // 10**6} MB. Send smaller photos.",
         )

@@ -4,10 +4,11 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Form, HTTPException, UploadFile, status
 
-from core.api.forms import EMPTY, pairs_in, photo_in, repeated
+from core.api.forms import listed, photo_in, repeated
 from core.api.visits import Change, Visit
-from core.catalogue.listing import Listing
-from core.retrieval.index import Index
+from core.catalogue import Listing
+from core.filters import parse_pairs
+from core.searching.engine import Engine
 
 router = APIRouter(prefix="/products", tags=["Products"])
 
@@ -24,13 +25,8 @@ def read(visit: Visit, product_id: str) -> dict[str, Any]:
 async def add(
     visit: Change,
     product_id: str,
-    photo: Annotated[
-        list[UploadFile],
-        File(default_factory=list, json_schema_extra=EMPTY, description="Main one first."),
-    ],
-    field: Annotated[
-        list[str], Form(default_factory=list, json_schema_extra=EMPTY, description="FIELD=VALUE")
-    ],
+    photo: Annotated[list[UploadFile], listed(File, "Main one first.")],
+    field: Annotated[list[str], listed(Form, "FIELD=VALUE")],
     name: Annotated[str, Form()] = "",
 ) -> dict[str, Any]:
     """Adds or updates a product, which can be found as soon as this answers.
@@ -40,8 +36,8 @@ async def add(
 
     def work() -> dict[str, Any]:
         catalogue = visit.catalogue
-        catalogue.add(product_id, tuple(map(photo_in, photo)), name, dict(pairs_in(field)))
-        Index(catalogue).update()
+        catalogue.add(product_id, tuple(map(photo_in, photo)), name, dict(parse_pairs(field)))
+        Engine.of(catalogue).index.update()
         return _described(catalogue.products, product_id.strip())
 
     return await visit.run(work)

@@ -4,25 +4,22 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Form, HTTPException, UploadFile, status
 
-from core.api.forms import EMPTY, pairs_in, photo_in, repeated
+from core import access
+from core.api.forms import listed, photo_in, repeated
 from core.api.visits import Visit
-from core.retrieval.fitted import cost_of
-from core.retrieval.registry import DEFAULT_METHOD, METHODS, make_method
+from core.filters import parse_filters
+from core.methods.registry import DEFAULT_METHOD, METHODS, make_method
 from core.workflows import labelling, searching
 
-MOST_RESULTS = 1000
+MAX_RESULTS = 1000
 
 router = APIRouter(tags=["Queries"])
 
 PhotoFile = Annotated[UploadFile, File(description="In any format that the app reads.")]
-Top = Annotated[int, Form(ge=1, le=MOST_RESULTS)]
+Top = Annotated[int, Form(ge=1, le=MAX_RESULTS)]
 Filters = Annotated[
     list[str],
-    Form(
-        default_factory=list,
-        json_schema_extra=EMPTY,
-        description="FIELD=VALUE. Values of one field are alternatives; all fields must pass.",
-    ),
+    listed(Form, "FIELD=VALUE. Values of one field are alternatives; all fields must pass."),
 ]
 
 
@@ -40,11 +37,8 @@ async def search(
     """Ranks the products by their likeness to the garment: `results` has `product` and `score`."""
 
     def work() -> dict[str, Any]:
-        catalogue, wanted = visit.catalogue, _filters(where)
-        if (
-            not visit.is_owner
-            and cost_of(make_method(method), catalogue, catalogue.products).seconds
-        ):
+        catalogue, wanted = visit.catalogue, parse_filters(where)
+        if not access.may_run(make_method(method), catalogue, owner=visit.is_owner):
             raise HTTPException(
                 status.HTTP_403_FORBIDDEN,
                 f'"{method}" must first be fitted, which needs the token.',
@@ -62,7 +56,7 @@ async def outfit(visit: Visit, photo: PhotoFile, where: Filters, top: Top = 10) 
     """Gives `searches`: the answer of a search for each garment found in the photo."""
     found = await visit.run(
         lambda: searching.search_outfit(
-            visit.catalogue, photo_in(photo), top=top, where=_filters(where)
+            visit.catalogue, photo_in(photo), top=top, where=parse_filters(where)
         )
     )
     return {"searches": [results.as_json() for results in found]}
@@ -78,10 +72,3 @@ async def label(
     return await visit.run(
         lambda: labelling.label(visit.catalogue, photo_in(photo), model=model or None).as_json()
     )
-
-
-def _filters(where: list[str]) -> dict[str, list[str]]:
-    filters: dict[str, list[str]] = {}
-    for field, value in pairs_in(where):
-        filters.setdefault(field, []).append(value)
-    return filters

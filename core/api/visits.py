@@ -9,7 +9,7 @@ from fastapi import Depends, HTTPException, Request, status
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from core import access
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.errors import RackmatchError
 
 T = TypeVar("T")
@@ -26,18 +26,15 @@ class Service:
 
 @dataclass(frozen=True)
 class _Visit:
-    service: Service
+    catalogue: Catalogue
+    workers: anyio.CapacityLimiter
     has_token: bool
     is_owner: bool
-
-    @property
-    def catalogue(self) -> Catalogue:
-        return self.service.catalogue
 
     async def run(self, work: Callable[[], T]) -> T:
         """On a worker's thread, once one is free."""
         try:
-            return await anyio.to_thread.run_sync(work, limiter=self.service.workers)
+            return await anyio.to_thread.run_sync(work, limiter=self.workers)
         except RackmatchError as error:
             if not self.is_owner and access.names_a_server_path(str(error), self.catalogue):
                 raise
@@ -50,7 +47,7 @@ async def _visit(
     service: Service = request.app.state.service
     has_token = bearer is not None and access.is_token(bearer.credentials)
     is_local = access.is_local(service.address, request.headers)
-    return _Visit(service, has_token, is_owner=has_token or is_local)
+    return _Visit(service.catalogue, service.workers, has_token, is_owner=has_token or is_local)
 
 
 Visit = Annotated[_Visit, Depends(_visit)]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core.cache import Arrays
+from core.arrays import Arrays
 from core.files import replacing
 
 

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.cache import Arrays
-from core.catalogue.keys import Positions, key_of
+from core.catalogue.keys import Keys, Positions, key_of
 from core.catalogue.records import Product
 
 
@@ -44,10 +43,21 @@ class Field:
         return {value: code for code, value in enumerate(self.values)}
 
 
+@dataclass(frozen=True)
+class BlockColumns:
+    """`contents` has a key of each product's id and photos together."""
+
+    ids: Keys
+    contents: Keys
+    photo_counts: NDArray[np.int64]
+    photos: Keys
+    fields: dict[str, Field]
+
+
 class Block:
     """Listings of successive moments share a block, and so all that it has worked out."""
 
-    def __init__(self, products: Sequence[Product], columns: Arrays | None = None) -> None:
+    def __init__(self, products: Sequence[Product], columns: BlockColumns | None = None) -> None:
         self.products = products
         if columns:
             self.columns = columns
@@ -56,15 +66,8 @@ class Block:
         return len(self.products)
 
     @cached_property
-    def columns(self) -> Arrays:
+    def columns(self) -> BlockColumns:
         return columns_of(self.products)
-
-    @cached_property
-    def fields(self) -> dict[str, Field]:
-        return {
-            name: Field(*(self.columns[f"{part}_{i}"] for part in ("rows", "codes", "values")))
-            for i, name in enumerate(json.loads(self.columns["fields"].tobytes()))
-        }
 
     @cached_property
     def texts(self) -> list[str]:
@@ -73,37 +76,38 @@ class Block:
     def matching(self, name: str, folded: Collection[str]) -> NDArray[np.bool_]:
         """Which rows have one of the values. A row without the field has the empty one."""
         passing = np.full(len(self), "" in folded)
-        if field := self.fields.get(name):
+        if field := self.columns.fields.get(name):
             passing[field.rows] = field.has_any(folded)
         return passing
 
     def of_style(self, style: str) -> Positions:
         """The rows whose `style` field, or else whose id, may be this one."""
-        named = np.flatnonzero(self.columns["ids"] == key_of(style))
-        field = self.fields.get("style")
+        named = np.flatnonzero(self.columns.ids == key_of(style))
+        field = self.columns.fields.get("style")
         return np.union1d(named, field.rows_with(style)) if field else named
 
 
-def columns_of(products: Iterable[Product]) -> Arrays:
-    """`contents` has a key of each product's id and photos together."""
-    numbers = {name: array("q") for name in ("ids", "contents", "photo_counts", "photos")}
+def columns_of(products: Iterable[Product]) -> BlockColumns:
+    ids, contents, photo_counts, photos = (array("q") for _ in range(4))
     fields: dict[str, tuple[array[int], array[int], dict[str, int]]]
     fields = defaultdict(lambda: (array("i"), array("i"), {}))
     for row, product in enumerate(products):
-        numbers["ids"].append(key_of(product.id))
-        numbers["contents"].append(key_of(repr((product.id, product.photos))))
-        numbers["photo_counts"].append(len(product.photos))
-        numbers["photos"].extend(map(key_of, product.photos))
+        ids.append(key_of(product.id))
+        contents.append(key_of(repr((product.id, product.photos))))
+        photo_counts.append(len(product.photos))
+        photos.extend(map(key_of, product.photos))
         for name, value in product.fields.items():
             rows, codes, values = fields[name]
             rows.append(row)
             codes.append(values.setdefault(value, len(values)))
-    columns: Arrays = {name: np.array(column, np.int64) for name, column in numbers.items()}
-    for i, (rows, codes, values) in enumerate(fields.values()):
-        columns[f"rows_{i}"], columns[f"codes_{i}"] = np.array(rows), np.array(codes)
-        columns[f"values_{i}"] = _encoded(list(values))
-    return columns | {"fields": _encoded(list(fields))}
+    by_name = {
+        name: Field(np.array(rows), np.array(codes), encoded(list(values)))
+        for name, (rows, codes, values) in fields.items()
+    }
+    return BlockColumns(
+        np.array(ids), np.array(contents), np.array(photo_counts), np.array(photos), by_name
+    )
 
 
-def _encoded(value: Any) -> NDArray[np.uint8]:
+def encoded(value: Any) -> NDArray[np.uint8]:
     return np.frombuffer(json.dumps(value).encode(), np.uint8)

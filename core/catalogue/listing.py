@@ -2,18 +2,18 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.catalogue.block import Block
+from core.catalogue.block import Block, BlockColumns
 from core.catalogue.keys import KeyFinder, Keys, Positions, runs
 from core.catalogue.records import Product
 from core.errors import RackmatchError
-
-Where = Mapping[str, str | Collection[str]]
+from core.filters import Where
+from core.memo import Memo
 
 FILTERS_KEPT = 16
 
@@ -50,7 +50,9 @@ class Listing:
     @cached_property
     def identity(self) -> str:
         """Changes with the products, their order or their photos."""
-        return hashlib.sha256(self._column("contents")[self._rows].data).hexdigest()
+        return hashlib.sha256(
+            self._column(lambda columns: columns.contents)[self._rows].data
+        ).hexdigest()
 
     @cached_property
     def photos(self) -> Sequence[str]:
@@ -60,13 +62,18 @@ class Listing:
     @cached_property
     def owners(self) -> Positions:
         """For each of `photos`, the position of its product."""
-        return np.repeat(np.arange(len(self)), self._column("photo_counts")[self._rows])
+        return np.repeat(np.arange(len(self)), self._photo_counts[self._rows])
 
     @cached_property
     def photo_keys(self) -> Keys:
-        counts = self._column("photo_counts")
+        counts, keys = self._photo_counts, self._column(lambda columns: columns.photos)
         starts = np.cumsum(counts) - counts
-        return self._column("photos")[runs(starts[self._rows], counts[self._rows])]
+        return keys[runs(starts[self._rows], counts[self._rows])]
+
+    @cached_property
+    def main_photos(self) -> Positions:
+        """For each product, the position of its first photo in `photos`."""
+        return np.flatnonzero(np.diff(self.owners, prepend=-1))
 
     @cached_property
     def photo_finder(self) -> KeyFinder:
@@ -77,8 +84,8 @@ class Listing:
         """How many products have each value of each field."""
         counts: dict[str, Counter[str]] = {name: Counter() for name in self._field_names}
         for block, positions in self._placed:
-            for name in counts.keys() & block.fields:
-                field = block.fields[name]
+            for name in counts.keys() & block.columns.fields:
+                field = block.columns.fields[name]
                 tally = np.bincount(field.codes[positions[field.rows] >= 0]).tolist()
                 counts[name].update({v: n for v, n in zip(field.values, tally, strict=False) if n})
         return counts
@@ -95,7 +102,8 @@ class Listing:
         for name, wanted in (where or {}).items():
             values = [wanted] if isinstance(wanted, str | int | float) else wanted
             folded = frozenset(str(value).strip().casefold() for value in values)
-            allowed &= self._passing(self._spelled(name), folded)
+            key = (self._spelled(name), folded)
+            allowed &= self._filters.get(key, (), partial(self._passing, *key))
         return allowed
 
     def find(self, words: str, where: Where | None = None) -> Sequence[Product]:
@@ -109,8 +117,12 @@ class Listing:
     def _at(self, positions: Positions) -> Sequence[Product]:
         return [self.products[i] for i in positions.tolist()]
 
-    def _column(self, name: str) -> NDArray[np.int64]:
-        return np.concatenate([block.columns[name] for block in self._blocks])
+    def _column(self, pick: Callable[[BlockColumns], Keys]) -> Keys:
+        return np.concatenate([pick(block.columns) for block in self._blocks])
+
+    @property
+    def _photo_counts(self) -> NDArray[np.int64]:
+        return self._column(lambda columns: columns.photo_counts)
 
     @cached_property
     def _placed(self) -> list[tuple[Block, Positions]]:
@@ -125,7 +137,7 @@ class Listing:
         return {
             name: None
             for block, positions in self._placed
-            for name, field in block.fields.items()
+            for name, field in block.columns.fields.items()
             if (positions[field.rows] >= 0).any()
         }
 
@@ -140,13 +152,8 @@ class Listing:
         return known
 
     @cached_property
-    def _filters(self) -> dict[tuple[str, frozenset[str]], NDArray[np.bool_]]:
-        return {}
+    def _filters(self) -> Memo:
+        return Memo(FILTERS_KEPT)
 
     def _passing(self, name: str, folded: frozenset[str]) -> NDArray[np.bool_]:
-        if (passing := self._filters.get((name, folded))) is None:
-            if len(self._filters) >= FILTERS_KEPT:
-                self._filters.clear()
-            by_row = np.concatenate([block.matching(name, folded) for block in self._blocks])
-            passing = self._filters[name, folded] = by_row[self._rows]
-        return passing
+        return np.concatenate([block.matching(name, folded) for block in self._blocks])[self._rows]

@@ -9,7 +9,7 @@ import platformdirs
 from filelock import FileLock
 
 from core.catalogue.store import Catalogue
-from core.files import replacing
+from core.files import write_whole
 
 
 def home() -> Path:
@@ -48,5 +48,6 @@ def remember(catalogue: Catalogue) -> None:
         return
     with FileLock(home() / "imported.lock"):
         folders = dict.fromkeys([catalogue.folder, *imported()])
-        with replacing(home() / "imported.json") as file:
-            file.write(json.dumps([str(folder) for folder in folders]).encode())
+        write_whole(
+            home() / "imported.json", json.dumps([str(folder) for folder in folders]).encode()
+        )

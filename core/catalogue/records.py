@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from core.photos.box import Box
+from core.photos import Box
 
 
 def whole_number(text: str) -> int | None:

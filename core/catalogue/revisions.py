@@ -10,22 +10,21 @@ import threading
 import uuid
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from core.catalogue import database
-from core.catalogue.array_files import load_arrays, save_arrays
 from core.catalogue.listing import Listing
 from core.catalogue.records import Product
-from core.catalogue.snapshot import Placed, Snapshot
+from core.catalogue.snapshot import Placed, ProductSnapshot
+from core.memo import Memo
 
 LARGE = 5_000
-MOST_CHANGES = 10_000
+MAX_CHANGES = 10_000
 JOURNAL = "journal/"
 """The settings with this prefix lead from a revision to the next, and name what changed."""
 
+_COUNT = "SELECT count(*) FROM products WHERE archived = ?"
 _PRODUCTS = """
 SELECT rowid, id, name, fields, (
     SELECT group_concat(photo)
@@ -34,29 +33,41 @@ SELECT rowid, id, name, fields, (
 """
 
 
-@dataclass
-class _Latest:
-    revision: str | None = None
-    listing: Listing | None = None
-    snapshot: Snapshot | None = None
-    lock: threading.Lock = field(default_factory=threading.Lock)
+class ListingReader:
+    """Reads the products on sale, or the archived ones, of the database at `path`."""
 
+    def __init__(self, path: Path, *, archived: bool) -> None:
+        self._path, self._archived = path, archived
+        self._file = path.parent / "index" / f"{'archived' if archived else 'products'}-1.npz"
+        self._snapshot: ProductSnapshot | None = None
+        self._latest, self._lock = Memo(1), threading.Lock()
 
-@lru_cache(maxsize=8)
-def _latest(path: Path, archived: bool) -> _Latest:
-    return _Latest()
+    def latest(self) -> Listing:
+        """The same object until the products change."""
+        # The lock comes first, so that a slow thread cannot bring back an older revision.
+        with self._lock, database.transaction(self._path) as db:
+            return self._latest.get((), database.setting(db, "revision"), lambda: self._read(db))
 
+    def _read(self, db: sqlite3.Connection) -> Listing:
+        archived = self._archived
+        for snapshot in filter(None, self._snapshots()):
+            if (ids := _changed_since(db, snapshot.revision)) is not None:
+                self._snapshot = snapshot
+                return snapshot.changed(ids, list(_products(db, archived, ids)))
+        self._snapshot = None
+        if db.execute(_COUNT, [archived]).fetchone()[0] < LARGE:
+            with suppress(OSError):
+                self._file.unlink()
+            return Listing(product for _, product in _products(db, archived))
+        revision = str(database.setting(db, "revision"))
+        self._snapshot = ProductSnapshot.of(_products(db, archived), revision)
+        with suppress(OSError):
+            self._snapshot.save(self._file)
+        return self._snapshot.changed((), ())
 
-def listing(path: Path, *, archived: bool) -> Listing:
-    """The same object until the products change."""
-    latest = _latest(path, archived)
-    with latest.lock, database.transaction(path) as db:
-        revision = database.setting(db, "revision")
-        if latest.listing is None or latest.revision != revision:
-            file = path.parent / "index" / f"{'archived' if archived else 'products'}-1.npz"
-            latest.listing, latest.snapshot = _read(db, archived, latest.snapshot, file)
-            latest.revision = revision
-        return latest.listing
+    def _snapshots(self) -> Iterator[ProductSnapshot | None]:
+        yield self._snapshot
+        yield ProductSnapshot.load(self._file)
 
 
 def record(db: sqlite3.Connection, ids: Collection[str]) -> None:
@@ -64,36 +75,12 @@ def record(db: sqlite3.Connection, ids: Collection[str]) -> None:
     old, new = database.setting(db, "revision"), uuid.uuid4().hex
     database.save_setting(db, "revision", new)
     (most_products,) = db.execute("SELECT max(rowid) FROM products").fetchone()
-    if (most_products or 0) >= LARGE and len(ids) <= MOST_CHANGES:
+    if (most_products or 0) >= LARGE and len(ids) <= MAX_CHANGES:
         database.save_setting(db, f"{JOURNAL}{old}", [new, list(ids)])
         db.execute(
             "DELETE FROM settings WHERE key GLOB ? AND rowid <= last_insert_rowid() - ?",
-            (f"{JOURNAL}*", MOST_CHANGES),
+            (f"{JOURNAL}*", MAX_CHANGES),
         )
-
-
-def _read(
-    db: sqlite3.Connection, archived: bool, held: Snapshot | None, file: Path
-) -> tuple[Listing, Snapshot | None]:
-    for snapshot in _snapshots(held, file):
-        if (ids := _changed_since(db, snapshot.revision)) is not None:
-            return snapshot.changed(ids, list(_products(db, archived, ids))), snapshot
-    (count,) = db.execute("SELECT count(*) FROM products WHERE archived = ?", [archived]).fetchone()
-    if count < LARGE:
-        with suppress(OSError):
-            file.unlink()
-        return Listing(product for _, product in _products(db, archived)), None
-    snapshot = Snapshot.of(_products(db, archived), str(database.setting(db, "revision")))
-    with suppress(OSError):
-        save_arrays(file, snapshot.arrays)
-    return snapshot.changed((), ()), snapshot
-
-
-def _snapshots(held: Snapshot | None, file: Path) -> Iterator[Snapshot]:
-    if held:
-        yield held
-    if arrays := load_arrays(file):
-        yield Snapshot(arrays)
 
 
 def _changed_since(db: sqlite3.Connection, revision: str) -> set[str] | None:
@@ -104,7 +91,7 @@ def _changed_since(db: sqlite3.Connection, revision: str) -> set[str] | None:
             return None
         revision, changed = entry
         ids.update(changed)
-        if len(ids) > MOST_CHANGES:
+        if len(ids) > MAX_CHANGES:
             return None
     return ids
 

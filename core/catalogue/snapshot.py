@@ -3,13 +3,15 @@
 import json
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Self, TypeVar, overload
 
 import numpy as np
 
-from core.cache import Arrays
-from core.catalogue.block import Block, columns_of
+from core.catalogue.array_files import load_arrays, save_arrays
+from core.catalogue.block import Block, BlockColumns, Field, columns_of, encoded
 from core.catalogue.keys import KeyFinder, Keys, Positions, keys_of
 from core.catalogue.listing import Listing
 from core.catalogue.records import Product
@@ -19,23 +21,19 @@ Placed = tuple[int, Product]
 """A product, after the number that orders it among the others."""
 
 PRODUCTS_KEPT = 2**16
+_NUMBER_COLUMNS = ("ids", "contents", "photo_counts", "photos")
+_FIELD_PARTS = ("rows", "codes", "values")
 
 
-class Snapshot:
-    """The products at one revision."""
+@dataclass(frozen=True)
+class ProductSnapshot:
+    """The products at one revision. Row i's JSON is `records[bounds[i] : bounds[i + 1]]`."""
 
-    def __init__(self, arrays: Arrays) -> None:
-        self.arrays = arrays
-        self.revision = str(arrays["revision"])
-        records, bounds = arrays["records"], arrays["bounds"]
-
-        @lru_cache(PRODUCTS_KEPT)
-        def product(row: int) -> Product:
-            record = records[bounds[row] : bounds[row + 1]].tobytes().decode()
-            product_id, name, photos, fields = json.loads(record)
-            return Product(product_id, name, tuple(photos), fields)
-
-        self.block = Block(_Lazy(len(bounds) - 1, product), arrays)
+    revision: str
+    records: np.ndarray
+    bounds: np.ndarray
+    places: np.ndarray
+    columns: BlockColumns
 
     @classmethod
     def of(cls, products: Iterable[Placed], revision: str) -> Self:
@@ -49,14 +47,48 @@ class Snapshot:
                 places.append(place)
                 yield product
 
-        arrays = columns_of(recorded())
-        arrays["records"], arrays["revision"] = np.frombuffer(records, np.uint8), np.array(revision)
-        return cls(arrays | {"bounds": np.array(bounds), "places": np.array(places)})
+        columns = columns_of(recorded())
+        return cls(
+            revision, np.frombuffer(records, np.uint8), np.array(bounds), np.array(places), columns
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> Self | None:
+        if (arrays := load_arrays(path)) is None:
+            return None
+        fields = {
+            name: Field(*(arrays[f"{part}_{i}"] for part in _FIELD_PARTS))
+            for i, name in enumerate(json.loads(arrays["fields"].tobytes()))
+        }
+        columns = BlockColumns(fields=fields, **{name: arrays[name] for name in _NUMBER_COLUMNS})
+        return cls(
+            str(arrays["revision"]), arrays["records"], arrays["bounds"], arrays["places"], columns
+        )
+
+    def save(self, path: Path) -> None:
+        arrays = {name: getattr(self, name) for name in ("revision", "records", "bounds", "places")}
+        arrays |= {name: getattr(self.columns, name) for name in _NUMBER_COLUMNS}
+        for i, field in enumerate(self.columns.fields.values()):
+            parts = (field.rows, field.codes, field.encoded_values)
+            arrays |= {f"{name}_{i}": part for name, part in zip(_FIELD_PARTS, parts, strict=True)}
+        save_arrays(path, arrays | {"fields": encoded(list(self.columns.fields))})
+
+    @cached_property
+    def block(self) -> Block:
+        records, bounds = self.records, self.bounds
+
+        @lru_cache(PRODUCTS_KEPT)
+        def product(row: int) -> Product:
+            record = records[bounds[row] : bounds[row + 1]].tobytes().decode()
+            product_id, name, photos, fields = json.loads(record)
+            return Product(product_id, name, tuple(photos), fields)
+
+        return Block(_Lazy(len(bounds) - 1, product), self.columns)
 
     def changed(self, ids: Collection[str], now: Sequence[Placed]) -> Listing:
         """The listing once these ids have changed. `now` has, in order, those that are listed."""
-        kept = np.flatnonzero(~np.isin(self.arrays["ids"], keys_of(ids)))
-        before = np.searchsorted(self.arrays["places"][kept], [place for place, _ in now])
+        kept = np.flatnonzero(~np.isin(self.columns.ids, keys_of(ids)))
+        before = np.searchsorted(self.places[kept], [place for place, _ in now])
         rows = np.insert(kept, before, len(self.block) + np.arange(len(now)))
         return _LargeListing(self.block, Block([product for _, product in now]), rows)
 
@@ -73,7 +105,7 @@ class _LargeListing(Listing):
 
     @cached_property
     def positions(self) -> Mapping[str, int]:
-        return _Positions(self.products, self._column("ids")[self._rows])
+        return _Positions(self.products, self._column(lambda columns: columns.ids)[self._rows])
 
     @cached_property
     def photos(self) -> Sequence[str]:

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,9 +14,13 @@ from core.catalogue import database, revisions
 from core.catalogue.listing import Listing
 from core.catalogue.records import LabelledQuery
 from core.errors import RackmatchError
-from core.files import replacing
-from core.photos.box import Box
-from core.photos.photo import Photo, PhotoLike, read_photo
+from core.files import write_whole
+from core.memo import Memo
+from core.photos import Box, Photo, PhotoLike, read_photo
+
+TRAINED = "trained"
+"""The folder for what was trained on a catalogue. Checkpoints lie in folders inside it."""
+CATALOGUES_KEPT = 8
 
 
 @dataclass(frozen=True)
@@ -64,11 +69,8 @@ class Catalogue:
 
     @classmethod
     def check_place(cls, folder: Path) -> None:
-        if (
-            folder.exists()
-            and not cls.exists(folder)
-            and (folder.is_file() or any(folder.iterdir()))
-        ):
+        is_taken = folder.exists() and (folder.is_file() or any(folder.iterdir()))
+        if is_taken and not cls.exists(folder):
             raise RackmatchError(
                 f'"{folder}" holds other files. Name a new or empty folder for the catalogue.'
             )
@@ -84,11 +86,16 @@ class Catalogue:
     @property
     def products(self) -> Listing:
         """The products on sale, in the order they were added; the same object until a change."""
-        return revisions.listing(self._path, archived=False)
+        return self._listing(archived=False)
 
     @property
     def archived(self) -> Listing:
-        return revisions.listing(self._path, archived=True)
+        return self._listing(archived=True)
+
+    @property
+    def loaded(self) -> Memo:
+        """What this process has in memory for the folder: its two listings and its `Engine`."""
+        return _loaded(self.folder)
 
     def photo(self, digest: str) -> Photo:
         return read_photo(self.photo_path(digest))
@@ -224,6 +231,10 @@ class Catalogue:
         with database.transaction(self._path, write=True) as db:
             database.save_setting(db, key, value)
 
+    def _listing(self, *, archived: bool) -> Listing:
+        reader = partial(revisions.ListingReader, self._path, archived=archived)
+        return self.loaded.get(("listing", archived), (), reader).latest()
+
     @contextmanager
     def _changing_products(self) -> Iterator[tuple[sqlite3.Connection, set[str], list[str]]]:
         """A transaction, a set for the ids changed, and a list for photos perhaps left unused."""
@@ -241,8 +252,7 @@ class Catalogue:
         """Called under the write lock, as `_delete_unused` is, so the two cannot cross."""
         path = self.photo_path(photo.digest)
         if not path.exists() or path.stat().st_size != len(photo.data):
-            with replacing(path) as file:
-                file.write(photo.data)
+            write_whole(path, photo.data)
         return photo.digest
 
     def _delete_unused(self, digests: Iterable[str]) -> None:
@@ -251,6 +261,11 @@ class Catalogue:
             for digest in digests:
                 if not db.execute(used, (digest,)).fetchone():
                     self.photo_path(digest).unlink(missing_ok=True)
+
+
+@lru_cache(CATALOGUES_KEPT)
+def _loaded(folder: Path) -> Memo:
+    return Memo(3)
 
 
 def _release_photos(db: sqlite3.Connection, product_id: str) -> list[str]:

@@ -4,7 +4,7 @@ import sys
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -24,48 +24,26 @@ if TYPE_CHECKING:
 )
 @console.pairs_option(
     "--map",
-    "pairs",
+    "mapping",
     metavar="ROLE=COLUMN",
     help="The column for id, name, photo, price, stock, link, style, colour, size or any field.",
 )
 @click.option("--sync", is_flag=True, help="Preview, then archive products that SOURCE lacks.")
 @click.option("--yes", "-y", is_flag=True, help="Sync without asking.")
 @click.option("--ray", metavar="ADDRESS", help="Extract features on this Ray cluster: HOST:PORT.")
-@console.catalogue_option
-@console.json_option
-def import_(
-    source: Path,
-    images: Path | None,
-    ids: str | None,
-    pairs: list[tuple[str, str]],
-    sync: bool,
-    yes: bool,
-    ray: str | None,
-    folder: Path | None,
-    as_json: bool,
-) -> None:
+@console.common_options
+def import_(source: Path, sync: bool, yes: bool, **options: Any) -> None:
     """Add a folder of photos, a zip or a product table, and index it."""
     from core.workflows.importing import import_products
 
+    options |= {"sync": sync and partial(_confirm, yes=yes), "progress": console.progress}
     # Ray prints its notices, such as that a worker died, on stdout.
     with redirect_stdout(sys.stderr):
-        report = import_products(
-            source,
-            folder,
-            images=images,
-            ids=ids,
-            mapping={role: [column for key, column in pairs if key == role] for role, _ in pairs},
-            sync=partial(_confirm, yes=yes) if sync else False,
-            remember=True,
-            ray=ray,
-            progress=console.progress,
-        )
+        report = import_products(source, console.folder(), remember=True, **options)
     console.say(f"Catalogue: {report.catalogue.name}, in {report.folder}", aside=True)
-    if as_json:
-        console.say_json(report.as_json())
-    else:
+    if not console.wants_json():
         console.say_skipped(report.skipped)
-        console.say(report.summary)
+    console.answer(report.as_json(), report.summary)
 
 
 def _confirm(plan: "Plan", *, yes: bool) -> bool:
@@ -78,28 +56,23 @@ def _confirm(plan: "Plan", *, yes: bool) -> bool:
 @click.command()
 @click.argument("target", type=console.PATH)
 @click.option("--overwrite", is_flag=True, help="Replace TARGET if it exists.")
-@console.catalogue_option
-@console.json_option
-def export(target: Path, overwrite: bool, folder: Path | None, as_json: bool) -> None:
+@console.common_options
+def export(target: Path, overwrite: bool) -> None:
     """Write the whole catalogue to a .zip that `import` restores, or its products to a .csv."""
     from core.workflows.exporting import export_catalogue
 
-    catalogue = console.open_catalogue(folder)
+    catalogue = console.open_catalogue()
     path = export_catalogue(catalogue, target, overwrite=overwrite, progress=console.progress)
-    if as_json:
-        console.say_json({"file": str(path), "products": len(catalogue)})
-    else:
-        console.say(f"Exported {len(catalogue):,} products to {path}.")
+    count = len(catalogue)
+    console.answer(
+        {"file": str(path), "products": count}, f"Exported {count:,} products to {path}."
+    )
 
 
 @click.command()
 @click.argument("products", nargs=-1, required=True)
-@console.catalogue_option
-@console.json_option
-def remove(products: tuple[str, ...], folder: Path | None, as_json: bool) -> None:
+@console.common_options
+def remove(products: tuple[str, ...]) -> None:
     """Delete products, by id, and their photos."""
-    console.open_catalogue(folder).remove(*products)
-    if as_json:
-        console.say_json({"removed": products})
-    else:
-        console.say(f"Removed {', '.join(products)}.")
+    console.open_catalogue().remove(*products)
+    console.answer({"removed": products}, f"Removed {', '.join(products)}.")

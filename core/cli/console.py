@@ -3,15 +3,20 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from core.errors import RackmatchError
+from core.filters import parse_filters, parse_pairs
+
 if TYPE_CHECKING:
-    from core.catalogue.records import Skipped
-    from core.catalogue.store import Catalogue
+    from core.catalogue import Catalogue, Skipped
+    from core.methods.results import Hit
+    from core.photos import Box, Photo
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -19,24 +24,45 @@ PATH = click.Path(path_type=Path)
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def _pairs(context: click.Context, option: click.Parameter, values: Sequence[str]) -> Any:
-    if malformed := [value for value in values if "=" not in value]:
-        raise click.BadParameter(f'"{malformed[0]}" is not {option.metavar}.')
-    return [value.split("=", 1) for value in values]
+def pairs_option(
+    *names: str, metavar: str, help: str, parse: Callable[..., Any] = parse_filters
+) -> Callable[[F], F]:
+    """A repeatable NAME=VALUE. By default the command gets the values given for each name."""
+
+    def parsed(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> Any:
+        try:
+            return parse(texts, metavar)
+        except RackmatchError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return click.option(*names, multiple=True, metavar=metavar, callback=parsed, help=help)
 
 
-def pairs_option(*names: str, metavar: str, help: str) -> Callable[[F], F]:
-    return click.option(*names, multiple=True, metavar=metavar, callback=_pairs, help=help)
+def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
+    context.meta[str(option.name)] = value
 
 
-catalogue_option = click.option(
-    "--catalogue", "folder", type=PATH, envvar="RACKMATCH_CATALOGUE", help="The catalogue's folder."
+_shared = partial(click.option, expose_value=False, callback=_remember)
+catalogue_option = _shared(
+    "--catalogue", type=PATH, envvar="RACKMATCH_CATALOGUE", help="The catalogue's folder."
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+_json_option = _shared("--json", is_flag=True, help="Print one JSON object a line.")
+settings_option = pairs_option(
+    "--set", "settings", metavar="KEY=VALUE", help="A setting.", parse=parse_pairs
+)
 
 
-def settings_option(command: F) -> F:
-    return pairs_option("--set", "settings", metavar="KEY=VALUE", help="A setting.")(command)
+def common_options(command: F) -> F:
+    """--catalogue and --json, which `folder` and `wants_json` read."""
+    return catalogue_option(_json_option(command))
+
+
+def folder() -> Path | None:
+    return click.get_current_context().meta["catalogue"]
+
+
+def wants_json() -> bool:
+    return click.get_current_context().meta["json"]
 
 
 class _Bars:
@@ -76,14 +102,49 @@ def say(text: str, *, aside: bool = False) -> None:
     click.echo(CONTROL_CHARACTERS.sub(" ", text), err=aside)
 
 
-def say_json(value: Mapping[str, Any]) -> None:
-    say(json.dumps(value))
+def answer(data: Mapping[str, Any], *lines: str) -> None:
+    """Prints the data under --json, and else the lines."""
+    say(json.dumps(data) if wants_json() else "\n".join(lines))
+
+
+def answer_table(data: Iterable[Mapping[str, Any]], rows: Sequence[Mapping[str, str]]) -> None:
+    if wants_json():
+        for each in data:
+            answer(each)
+    else:
+        say_table(rows)
 
 
 def say_table(rows: Sequence[Mapping[str, str]]) -> None:
+    if not rows:
+        say("Nothing to list.", aside=True)
+        return
     widths = {column: max(len(column), *(len(row[column]) for row in rows)) for column in rows[0]}
     for row in [{column: column for column in widths}, *rows]:
         say("  ".join(row[column].ljust(width) for column, width in widths.items()).rstrip())
+
+
+def hit_lines(hits: Iterable["Hit"]) -> Iterator[str]:
+    for rank, hit in enumerate(hits, 1):
+        title = hit.details.name * (hit.details.name != hit.product)
+        yield f"{rank:4}. {hit.score:.3f}  {hit.product}  {title}".rstrip()
+
+
+def read_queries(
+    sources: Iterable[Path], box: str | None = None, *, boxed: bool = True
+) -> Iterator[tuple[str, "Photo", "Box | None"]]:
+    """Reports each bad photo, and fails the command once the others are answered."""
+    from core.sources.query_tables import checked_queries
+
+    failed = False
+    for name, query in checked_queries(sources, box, boxed=boxed):
+        if isinstance(query, str):
+            failed = True
+            say(f"Error: {query}", aside=True)
+        else:
+            yield name, *query
+    if failed:
+        raise SystemExit(1)
 
 
 def say_skipped(skipped: Sequence["Skipped"]) -> None:
@@ -91,9 +152,9 @@ def say_skipped(skipped: Sequence["Skipped"]) -> None:
         say(f"Skipped {item.source}: {item.reason}", aside=True)
 
 
-def open_catalogue(folder: Path | None) -> "Catalogue":
+def open_catalogue() -> "Catalogue":
     from core.workflows import catalogues
 
-    catalogue = catalogues.current(folder, progress)
+    catalogue = catalogues.current(folder(), progress)
     say(f"Catalogue: {catalogue.name}, in {catalogue.folder}", aside=True)
     return catalogue

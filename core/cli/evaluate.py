@@ -1,6 +1,6 @@
 """`rackmatch evaluate`."""
 
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -19,36 +19,18 @@ from core.cli import console
     help="Simulate poor photos: tilt, blur, light, tint, small, jpeg, phone (all six) or clutter.",
 )
 @console.settings_option
-@console.catalogue_option
-@console.json_option
-def evaluate(
-    queries: Path | None,
-    methods: tuple[str, ...],
-    sample: int | None,
-    distortion: str | None,
-    settings: list[tuple[str, str]],
-    folder: Path | None,
-    as_json: bool,
-) -> None:
+@console.common_options
+def evaluate(settings: list[tuple[str, str]], **options: Any) -> None:
     """Compare methods on a table of `photo` and `product`, or on the catalogue's own queries."""
     from core.evaluation import table
     from core.workflows import evaluating
 
-    catalogue = console.open_catalogue(folder)
-    comparison = evaluating.evaluate(
-        catalogue,
-        queries,
-        methods,
-        settings=dict(settings),
-        sample=sample,
-        distortion=distortion,
-        progress=console.progress,
-    )
-    console.say_skipped(comparison.trial.skipped)
-    console.say(comparison.trial.description, aside=True)
-    if as_json:
-        for outcome in comparison.outcomes:
-            console.say_json(outcome.as_json() | ({"distortion": distortion} if distortion else {}))
-    else:
-        console.say_table([table.row(outcome) for outcome in comparison.outcomes])
+    catalogue, progress = console.open_catalogue(), console.progress
+    compared = evaluating.evaluate(catalogue, settings=dict(settings), progress=progress, **options)
+    eval_set, results = compared.eval_set, compared.outcomes
+    console.say_skipped(eval_set.skipped)
+    console.say(eval_set.description, aside=True)
+    distortion = {"distortion": eval_set.distortion} if eval_set.distortion else {}
+    console.answer_table((r.as_json() | distortion for r in results), [*map(table.row, results)])
+    if not console.wants_json():
         console.say(table.NOTE, aside=True)

@@ -1,7 +1,5 @@
 """`rackmatch serve`."""
 
-from pathlib import Path
-
 import click
 
 from core.cli import console
@@ -14,15 +12,15 @@ from core.cli import console
     "--queue", default=32, type=click.IntRange(min=1), help="Requests in progress, before 429."
 )
 @console.catalogue_option
-def serve(address: str, port: int, queue: int, folder: Path | None) -> None:
+def serve(address: str, port: int, queue: int) -> None:
     """Start the HTTP service, documented at /docs. Changes need RACKMATCH_TOKEN."""
     import uvicorn
 
     from core.api.app import create_app
-    from core.retrieval.registry import DEFAULT_METHOD, make_method
+    from core.methods.registry import DEFAULT_METHOD, make_method
     from core.workflows.searching import get_ready
 
-    catalogue = console.open_catalogue(folder)
+    catalogue = console.open_catalogue()
     app = create_app(catalogue, address, queue)
     if catalogue.products:
         get_ready(catalogue, make_method(DEFAULT_METHOD), console.progress)

@@ -17,8 +17,7 @@ from core.cli import console
 @console.settings_option
 @click.option("--sweep", nargs=2, metavar="KEY KEY", help="Add heat maps of error to the report.")
 @click.option("--out", default="som", type=console.PATH, help="The folder to write to.")
-@console.catalogue_option
-@console.json_option
+@console.common_options
 def som(
     photo: Path | None,
     box: str | None,
@@ -27,19 +26,17 @@ def som(
     settings: list[tuple[str, str]],
     sweep: tuple[str, str] | None,
     out: Path,
-    folder: Path | None,
-    as_json: bool,
 ) -> None:
     """Train a self-organizing map on a photo's windows, and write its plots."""
     if photo is None and (product is None or box is not None):
         raise click.UsageError("Give a PHOTO, or --product with no --box.")
     from core.maps.study import Study
     from core.maps.tuning import PRESETS, named
-    from core.photos.photo import read_photo
+    from core.photos import read_photo
     from core.workflows import maps
 
     # A photo and a preset need no catalogue, and opening one may mean making the demo.
-    catalogue = cache(lambda: console.open_catalogue(folder))
+    catalogue = cache(console.open_catalogue)
     tuning = (PRESETS.get(preset.upper()) or named(catalogue(), preset)).changed(dict(settings))
     subjects = []
     if product is not None:
@@ -50,12 +47,6 @@ def som(
     study = Study(subjects, tuning)
     errors = study.sweep(*sweep, console.progress) if sweep else None
     paths = [str(path) for path in maps.write_study(study, out, errors)]
-    if as_json:
-        found = {"parts": study.parts.count, "settings": asdict(tuning), "files": paths}
-        console.say_json(
-            {"photo": photo and str(photo), "product": product, **study.summary, **found}
-        )
-    else:
-        console.say(
-            "\n".join([str(tuning), f"{study.description}, {study.parts.count} parts", *paths])
-        )
+    found = {"parts": study.parts.count, "settings": asdict(tuning), "files": paths}
+    data = {"photo": photo and str(photo), "product": product, **study.summary, **found}
+    console.answer(data, str(tuning), f"{study.description}, {study.parts.count} parts", *paths)

@@ -1,4 +1,4 @@
-"""Garment shapes, measured in centimetres from the centre line and the base of the neck."""
+"""GarmentDesign shapes, measured in centimetres from the centre line and the base of the neck."""
 
 from dataclasses import dataclass
 

@@ -62,7 +62,7 @@ DESIGNS = (
 
 
 @dataclass(frozen=True)
-class Garment:
+class GarmentDesign:
     cut: Cut
     print: Print
 
@@ -86,12 +86,12 @@ class Garment:
         return PRICES[self.cut.category] + 5 * (list(PATTERNS).index(self.print.pattern) % 4)
 
 
-def design_range(n_products: int, seed: int = 0) -> list[Garment]:
+def design_range(n_products: int, seed: int = 0) -> list[GarmentDesign]:
     """Garments with unique names; garment i is a look-alike of garment i % len(DESIGNS)."""
     if not 1 <= n_products <= MAX_PRODUCTS:
         raise ValueError(f"The demo shop holds 1 to {MAX_PRODUCTS} products, not {n_products}.")
     rng = np.random.default_rng(seed)
-    originals = [Garment(CUTS[cut], design) for cut, design in DESIGNS]
+    originals = [GarmentDesign(CUTS[cut], design) for cut, design in DESIGNS]
     by_name = {garment.name: garment for garment in originals[:n_products]}
     while len(by_name) < n_products:
         garment = _look_alike(originals[len(by_name) % len(originals)], rng)
@@ -99,16 +99,16 @@ def design_range(n_products: int, seed: int = 0) -> list[Garment]:
     return list(by_name.values())
 
 
-def _look_alike(garment: Garment, rng: Generator) -> Garment:
+def _look_alike(garment: GarmentDesign, rng: Generator) -> GarmentDesign:
     """The garment with one thing changed: its neckline, print size, cut or colour."""
     cut, design = garment.cut, garment.print
     change = rng.choice(["neckline", "scale", "cut", "colour"], p=[0.15, 0.2, 0.35, 0.3])
     knitted = design.pattern in ("ribbed", "cable-knit", "Fair Isle")
     placed = PATTERNS[design.pattern].placed
     if change == "neckline" and cut.neckline in SWAPPABLE_NECKLINES:
-        return Garment(replace(cut, neckline=str(rng.choice(SWAPPABLE_NECKLINES))), design)
+        return GarmentDesign(replace(cut, neckline=str(rng.choice(SWAPPABLE_NECKLINES))), design)
     if change == "scale" and not (placed or knitted or design.pattern == "plain"):
-        return Garment(cut, replace(design, scale=1.2 * design.scale + 0.4))
+        return GarmentDesign(cut, replace(design, scale=1.2 * design.scale + 0.4))
     if change == "cut":
         categories: tuple[str, ...] = ("T-shirt", "top", "shirt", "dress")
         if placed:
@@ -116,6 +116,6 @@ def _look_alike(garment: Garment, rng: Generator) -> Garment:
         if knitted or cut.category == "jacket":
             categories = (cut.category,)
         others = [name for name, other in CUTS.items() if other.category in categories]
-        return Garment(CUTS[rng.choice(others)], design)
+        return GarmentDesign(CUTS[rng.choice(others)], design)
     shades = [c for c in near_colours(design.colour) if c not in (design.second, design.third)]
-    return Garment(cut, replace(design, colour=shades[min(rng.geometric(0.4), 8) - 1]))
+    return GarmentDesign(cut, replace(design, colour=shades[min(rng.geometric(0.4), 8) - 1]))

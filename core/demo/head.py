@@ -45,7 +45,7 @@ CURLS = Hairstyle("0,-33 7,-31.4 12,-24.6 12.4,-16 9,-9.6 0,-9", *_SWEPT)
 
 
 @dataclass(frozen=True)
-class Head:
+class DrawnHead:
     skin: Colour
     hair: Colour
     style: Hairstyle

@@ -13,8 +13,8 @@ from core.demo.arms import Arm
 from core.demo.canvas import Canvas, Image, View
 from core.demo.curves import Points
 from core.demo.cuts import CUTS, TAILORED, Cut
-from core.demo.garments import Garment
-from core.demo.head import CURLS, HAIR_COLOURS, HAIRSTYLES, Head
+from core.demo.garments import GarmentDesign
+from core.demo.head import CURLS, HAIR_COLOURS, HAIRSTYLES, DrawnHead
 from core.demo.prints import Print
 from core.demo.scenery import backdrop
 from core.demo.tailoring import draw_body, draw_inside, draw_sleeve
@@ -38,7 +38,7 @@ class WornPhoto:
     box: tuple[int, int, int, int]
 
 
-def render_packshot(garment: Garment) -> Image:
+def render_packshot(garment: GarmentDesign) -> Image:
     """The garment alone on near-white, as (512, 384, 3) uint8 RGB."""
     (width, height), cut = PACKSHOT_SIZE, garment.cut
     rng = np.random.default_rng(list(garment.name.encode()))
@@ -56,7 +56,7 @@ def render_packshot(garment: Garment) -> Image:
     return canvas.pixels
 
 
-def render_worn(garment: Garment, seed: int = 0, *, clutter: float = 1) -> WornPhoto:
+def render_worn(garment: GarmentDesign, seed: int = 0, *, clutter: float = 1) -> WornPhoto:
     """The garment on a person. `clutter`, 0 to 1, sets how often bags and jackets hide it."""
     rng = np.random.default_rng(seed)
     canvas = Canvas(backdrop(seed, WORN_SIZE, rng), _camera(garment.cut, rng))
@@ -81,24 +81,24 @@ def _camera(cut: Cut, rng: Generator) -> View:
     return View(origin, scale, rng.normal(0, 0.02), sway)
 
 
-def _cast(seed: int, rng: Generator) -> Head:
+def _cast(seed: int, rng: Generator) -> DrawnHead:
     # Stepping through the tones keeps neighbouring photos from showing one person.
     tone = (2, 0, 4, 1, 5, 3)[seed % 6]
     dark = tone >= 3
     hair = _pick(HAIR_COLOURS[:3] if dark else HAIR_COLOURS, rng)
     style = CURLS if dark and rng.random() < 0.4 else _pick(HAIRSTYLES, rng)
     tilt, turn = _pick((1, -1), rng) * rng.uniform(0.04, 0.16), rng.uniform(-0.9, 0.9)
-    return Head(figure.SKINS[tone], hair, style, tilt, turn, sunglasses=rng.random() < 0.45)
+    return DrawnHead(figure.SKINS[tone], hair, style, tilt, turn, sunglasses=rng.random() < 0.45)
 
 
 def _draw_wearer(
-    canvas: Canvas, garment: Garment, head: Head, rng: Generator, clutter: float
+    canvas: Canvas, garment: GarmentDesign, head: DrawnHead, rng: Generator, clutter: float
 ) -> Points:
     """Draws the person from back to front and returns the garment's outline."""
     cut, outermost = garment.cut, garment
     if cut.category in ("T-shirt", "top", "dress") and rng.random() < 0.16 * clutter:
         colour = _pick(("indigo", "camel", "black", "chocolate", "olive"), rng)
-        outermost = Garment(OPEN_JACKET, Print("plain", colour))
+        outermost = GarmentDesign(OPEN_JACKET, Print("plain", colour))
     hip = 1 if canvas.view.sway > 0 else -1
     busy = _pick((HOLDING, HOLDING, HANGING), rng) if rng.random() < 0.5 * clutter else ON_HIP
     arms = [
@@ -111,7 +111,7 @@ def _draw_wearer(
     trousers = None if cut.category == "dress" else _pick(figure.TROUSERS, rng)
     figure.draw_legs(canvas, head.skin, trousers, rng)
     if cut.neckline == "lapelled":
-        draw_body(canvas, Garment(CUTS["cami"], Print("plain", "ivory")), rng, rumple=0)
+        draw_body(canvas, GarmentDesign(CUTS["cami"], Print("plain", "ivory")), rng, rumple=0)
     outline = [draw_body(canvas, garment, rng, rumple=1)]
     if outermost is not garment:
         draw_body(canvas, outermost, rng, rumple=0.5)

@@ -8,10 +8,17 @@ import numpy as np
 import PIL.Image
 
 from core.demo.canvas import Image
-from core.demo.garments import Garment, design_range
+from core.demo.garments import GarmentDesign, design_range
 from core.demo.photos import WornPhoto, render_packshot, render_worn
 
-__all__ = ["Garment", "WornPhoto", "design_range", "render_packshot", "render_worn", "write_shop"]
+__all__ = [
+    "GarmentDesign",
+    "WornPhoto",
+    "design_range",
+    "render_packshot",
+    "render_worn",
+    "write_shop",
+]
 
 # The first queries are the ones people see first, so they show original designs unobscured.
 N_SHOWCASE = 8
@@ -33,7 +40,7 @@ def _product_id(index: int) -> str:
     return f"D{index + 1:03}"
 
 
-def _write_catalogue(folder: Path, garments: Sequence[Garment]) -> None:
+def _write_catalogue(folder: Path, garments: Sequence[GarmentDesign]) -> None:
     rows = []
     for index, garment in enumerate(garments):
         product, cut, design = _product_id(index), garment.cut, garment.print
@@ -45,7 +52,9 @@ def _write_catalogue(folder: Path, garments: Sequence[Garment]) -> None:
     _save_table(folder / "products.csv", "id,name,photo,category,colour,print,sleeve,price", rows)
 
 
-def _write_queries(folder: Path, garments: Sequence[Garment], n_queries: int, seed: int) -> None:
+def _write_queries(
+    folder: Path, garments: Sequence[GarmentDesign], n_queries: int, seed: int
+) -> None:
     order = np.arange(len(garments))
     np.random.default_rng(seed).shuffle(order[N_SHOWCASE:])
     rows = []

@@ -9,12 +9,12 @@ from core.demo.cloth import Cloth
 from core.demo.colours import COLOURS, INK, WHITE, mix
 from core.demo.curves import Points, between, facing, leaf, oval, pair, spline, symmetric, trace
 from core.demo.cuts import SHOULDER, WAIST_Y, Cut
-from core.demo.garments import Garment
+from core.demo.garments import GarmentDesign
 from core.demo.shading import Form, paint
 from core.demo.trims import Trimmer
 
 
-def draw_inside(canvas: Canvas, garment: Garment) -> None:
+def draw_inside(canvas: Canvas, garment: GarmentDesign) -> None:
     """The inside of the back, which shows through the neck when nobody wears the garment."""
     neck, strappy = garment.cut.neck, garment.cut.neckline == "strappy"
     top = 15 if strappy else neck[-1].imag
@@ -29,7 +29,7 @@ def draw_inside(canvas: Canvas, garment: Garment) -> None:
         canvas.fill([trace("-1.3,0 1.3,0! 1.3,1.3! -1.3,1.3") + (top + 3.4) * 1j], WHITE, 0.75)
 
 
-def draw_body(canvas: Canvas, garment: Garment, rng: Generator, rumple: float) -> Points:
+def draw_body(canvas: Canvas, garment: GarmentDesign, rng: Generator, rumple: float) -> Points:
     """Draws all but the sleeves and returns the outline. `rumple` runs from pressed (0) to 1."""
     cut = garment.cut
     hemline = cut.across(cut.length)
@@ -55,7 +55,7 @@ def draw_body(canvas: Canvas, garment: Garment, rng: Generator, rumple: float) -
     return np.concatenate([*panels, trimmer.collar_outline])
 
 
-def draw_sleeve(canvas: Canvas, garment: Garment, arm: Arm, rng: Generator) -> Points:
+def draw_sleeve(canvas: Canvas, garment: GarmentDesign, arm: Arm, rng: Generator) -> Points:
     """Draws one sleeve, if the cut has any, and returns its outline."""
     sleeve = garment.cut.sleeve
     if sleeve is None:

@@ -10,7 +10,7 @@ from core.demo.cloth import Cloth
 from core.demo.colours import COLOURS, GOLD, INK, WHITE, Colour, mix
 from core.demo.curves import Points, between, oval, pair, ribbon, spaced, spline, symmetric, trace
 from core.demo.cuts import WAIST_Y
-from core.demo.garments import Garment
+from core.demo.garments import GarmentDesign
 from core.demo.shading import Form, paint
 
 # Each is the right half of a pair, or of one piece if it starts on the centre line.
@@ -32,7 +32,7 @@ BOW = "0,0 4,-2.8 6.4,-1.6 5,1 0.6,0.6! 3.4,8 5,18! 2.4,19.4! 1.2,9 0,0"
 @dataclass(frozen=True)
 class Trimmer:
     canvas: Canvas
-    garment: Garment
+    garment: GarmentDesign
 
     @property
     def colour(self) -> Colour:

@@ -6,23 +6,23 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.cache import Arrays
-from core.detection.vocabulary import Vocabulary, backdrop_logits
+from core.detection.vocabulary import FinderVocabulary, backdrop_logits
+from core.features import AppearanceFeatures
 from core.photos.box import MIN_SIDE, Box
 from core.vectors import sigmoid, unit
 
 # In standard deviations of a word's score.
 LEAD_OVER_SCENERY = 1.8
-LEAST_PRESENCE = 0.22
-LEAST_WEIGHT, CLEAR_WEIGHT, SCRAP = 0.001, 0.03, 0.15
-BODY_LEAD, LEAST_BODY_PATCHES = 1.0, 4
+MIN_PRESENCE = 0.22
+MIN_WEIGHT, CLEAR_WEIGHT, SCRAP = 0.001, 0.03, 0.15
+BODY_LEAD, MIN_BODY_PATCHES = 1.0, 4
 # Shares of the frame's area.
 SMALL, PACKSHOT, CLOSE_UP = 0.1, 0.2, 0.7
 CLOSER_LOOK = 1.5
 # Neighbouring pieces this alike are one garment that two words fit, as with the halves of a dress.
 SAME_CLOTH, SAME_COLOUR = 0.5, 25
 TRIMMED_SHARE = 0.02
-MOST_GARMENTS = 8
+MAX_GARMENTS = 8
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Garment:
     weight: float
 
 
-def presence(patches: np.ndarray, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+def presence(patches: np.ndarray, vocabulary: FinderVocabulary) -> tuple[np.ndarray, np.ndarray]:
     """How surely each patch shows a wanted thing, and (n_patches, n_kinds) scores for its kind."""
     patches = patches.astype(np.float32)
     kinds, body, scenery = vocabulary.scores(patches)
@@ -48,25 +48,26 @@ def presence(patches: np.ndarray, vocabulary: Vocabulary) -> tuple[np.ndarray, n
     return shown, (typical + best) / 2 - doubt
 
 
-def find(view: Arrays, vocabulary: Vocabulary) -> list[Garment]:
+def find(view: AppearanceFeatures, vocabulary: FinderVocabulary) -> list[Garment]:
     """The garments among a query's features, the weightiest first."""
-    patches = view["patches"].astype(np.float32)
+    patches = view.patches.astype(np.float32)
     shown, scores = presence(patches, vocabulary)
     grid = round(len(patches) ** 0.5)
     kinds = _blurred(scores * shown[:, None], grid, 0.7).argmax(axis=1)
-    is_shown = _blurred(shown, grid, 0.55)[:, 0] > LEAST_PRESENCE
+    is_shown = _blurred(shown, grid, 0.55)[:, 0] > MIN_PRESENCE
     pieces = [
         piece
         for kind in set(kinds[is_shown])
         for piece in _pieces(is_shown & (kinds == kind), grid)
     ]
     pieces.sort(key=lambda piece: -shown[piece].sum())
-    colours = cv2.resize(view["swatches"][0], (grid, grid), interpolation=cv2.INTER_AREA)
+    assert view.swatches is not None
+    colours = cv2.resize(view.swatches[0], (grid, grid), interpolation=cv2.INTER_AREA)
     pieces = _joined(pieces, (patches - patches.mean(axis=0)) * shown[:, None], colours)
     garments = [
         Garment(
             vocabulary.kinds[(shown[piece] @ scores[piece]).argmax()][0],
-            _box(view["boxes"][piece], shown[piece]),
+            _box(view.boxes[piece], shown[piece]),
             float(shown[piece] @ shown[piece]) / len(patches),
         )
         for piece in pieces
@@ -87,26 +88,24 @@ def titles(garments: Sequence[Garment]) -> list[str]:
     ]
 
 
-def frame_of(view: Arrays) -> Box:
-    return Box(*view["boxes"][0, :2].tolist(), *view["boxes"][-1, 2:].tolist())
-
-
 def is_small(garment: Garment, frame: Box) -> bool:
     """Whether it spans too few patches to tell its kind or its edges."""
     return garment.box.area < SMALL * frame.area
 
 
-def is_worn(patches: np.ndarray, vocabulary: Vocabulary) -> bool:
+def is_worn(patches: np.ndarray, vocabulary: FinderVocabulary) -> bool:
     """Whether the patches show a face, hair or limbs."""
     kinds, body, scenery = vocabulary.scores(patches.astype(np.float32))
     lead = body.max(axis=1) - np.hstack([*kinds, scenery]).max(axis=1)
-    return bool(np.count_nonzero(lead > BODY_LEAD) >= LEAST_BODY_PATCHES)
+    return bool(np.count_nonzero(lead > BODY_LEAD) >= MIN_BODY_PATCHES)
 
 
-def is_close_up(view: Arrays, garments: list[Garment], vocabulary: Vocabulary) -> bool:
+def is_close_up(
+    view: AppearanceFeatures, garments: list[Garment], vocabulary: FinderVocabulary
+) -> bool:
     """Whether the photo shows one thing only: it fills the frame, or is large and on nobody."""
-    share = max(garment.box.area for garment in garments) / frame_of(view).area
-    is_alone = len(garments) == 1 and not is_worn(view["patches"], vocabulary)
+    share = max(garment.box.area for garment in garments) / view.frame.area
+    is_alone = len(garments) == 1 and not is_worn(view.patches, vocabulary)
     return share > (PACKSHOT if is_alone else CLOSE_UP)
 
 
@@ -122,7 +121,7 @@ def around(garments: list[Garment], frame: Box) -> tuple[Box, list[Garment]]:
 
 
 def _is_searchable(garment: Garment) -> bool:
-    return garment.weight > LEAST_WEIGHT and min(garment.box.width, garment.box.height) >= MIN_SIDE
+    return garment.weight > MIN_WEIGHT and min(garment.box.width, garment.box.height) >= MIN_SIDE
 
 
 def _is_scrap(garment: Garment, larger: Garment) -> bool:

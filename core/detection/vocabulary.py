@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-from pathlib import Path
+from functools import cache, cached_property
 
 import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import load_file
 
-from core.cache import Arrays
+from core.arrays import Arrays
 from core.errors import RackmatchError
 from core.features import words as text
-from core.networks.specs import SIGLIP
+from core.networks.backbone import BACKBONE
 from core.vectors import unit
 
 APPAREL = (
@@ -23,29 +22,26 @@ SCENERY = (
     *("wall", "sky", "plant", "floor", "building", "water", "furniture", "rock", "window"),
     *("grass", "car", "flower", "background", "text"),
 )
-MOST_WORDS = 60
-# Made by benchmarks/finder_probes.py, so that the default words need no text model.
-SHIPPED = Path(__file__).with_name("probes.safetensors")
+MAX_WORDS = 60
 BACKDROP = "[plain backdrop]"
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class FinderVocabulary:
     """Kinds of thing to find. Each is a tuple of words, and the first is its name."""
 
     kinds: tuple[tuple[str, ...], ...]
 
     @classmethod
-    @lru_cache(maxsize=8)
-    def parse(cls, typed: str) -> "Vocabulary":
-        """Commas part the kinds, and slashes the words for one kind."""
+    def parse(cls, typed: str) -> "FinderVocabulary":
+        """Commas separate the kinds, and slashes separate the synonyms of one kind."""
         kinds = [
             tuple(filter(None, (text.checked(word).lower() for word in kind.split("/"))))
             for kind in typed.replace("\n", ",").replace(";", ",").split(",")
         ]
-        if not 0 < (count := sum(map(len, kinds))) <= MOST_WORDS:
+        if not 0 < (count := sum(map(len, kinds))) <= MAX_WORDS:
             raise RackmatchError(
-                f"The finder takes 1 to {MOST_WORDS} words, not {count}. "
+                f"The finder takes 1 to {MAX_WORDS} words, not {count}. "
                 'Give them as "sofa/couch, chair, lamp".'
             )
         return cls(tuple(dict.fromkeys(filter(None, kinds))))
@@ -64,7 +60,7 @@ class Vocabulary:
         return kinds, body, scenery
 
     def kinds_of(self, pooled: np.ndarray) -> list[str]:
-        """For products' (n, 768) pooled vectors, the name of each one's likeliest kind."""
+        """For products' (n, dim) pooled vectors, the name of each one's likeliest kind."""
         names = [kind[0] for kind in self.kinds for _ in kind]
         return [names[i] for i in (pooled @ self._directions[: len(names), 0].T).argmax(axis=1)]
 
@@ -93,11 +89,11 @@ def backdrop_logits(patches: np.ndarray) -> np.ndarray:
 
 
 def directions(words: Sequence[str]) -> Arrays:
-    """For each word, (2, 768): its vector, and that carried back through the pooling head."""
+    """For each word, (2, dim): its vector, and that carried back through the pooling head."""
     if not words:
         return {}
     vectors = text.embed(words)
-    with safe_open(SIGLIP.weights.fetch(), "numpy") as tensors:
+    with safe_open(BACKBONE.weights.fetch(), "numpy") as tensors:
         gain, projections, output = (
             tensors.get_tensor(f"vision_model.{name}")
             for name in (
@@ -113,4 +109,4 @@ def directions(words: Sequence[str]) -> Arrays:
 
 @cache
 def _shipped() -> Arrays:
-    return load_file(SHIPPED)
+    return load_file(BACKBONE.calibration.probes)

@@ -1,8 +1,8 @@
 """The comparison table, as the command and the page both show it."""
 
-from core.evaluation.outcome import TOP_KS, Outcome
+from core.evaluation.results import TOP_KS, EvalResult
 from core.jobs import duration
-from core.photos.snapshots import KINDS
+from core.photos.corruptions import KINDS
 
 # Stérin (2017), figure 10: top-1, 3, 5 and 10 in percent, and seconds a request less extraction.
 PAPER = {
@@ -23,31 +23,31 @@ NOTE = (
 DISTORTIONS_NOTE = " ".join(f"**{kind}**: {meaning}." for kind, meaning in KINDS.items())
 
 
-def row(outcome: Outcome) -> dict[str, str]:
+def row(result: EvalResult) -> dict[str, str]:
     return {
-        "Method": outcome.method,
-        **{f"Top-{k}": _accuracy(outcome, k) for k in TOP_KS},
-        "Mean rank": f"{outcome.ranks.mean():.1f}",
-        "Fit": duration(outcome.fit_seconds),
-        "Request": duration(outcome.request_seconds),
-        "Ranking": duration(outcome.ranking_seconds),
-        "Paper, own data": _paper(outcome.method),
+        "Method": result.method,
+        **{f"Top-{k}": _accuracy(result, k) for k in TOP_KS},
+        "Mean rank": f"{result.ranks.mean():.1f}",
+        "Fit": duration(result.fit_seconds),
+        "Request": duration(result.request_seconds),
+        "Ranking": duration(result.ranking_seconds),
+        "Paper, own data": _paper(result.method),
     }
 
 
-def numbers(outcome: Outcome) -> dict[str, object]:
+def numbers(result: EvalResult) -> dict[str, object]:
     """The same row with one plain number a cell, for a spreadsheet."""
-    cells = outcome.as_json()
+    cells = result.as_json()
     for k in TOP_KS:
         cells[f"top{k}_low"], cells[f"top{k}_high"] = cells.pop(f"top{k}_interval")
-    for k, percent in zip(TOP_KS, PAPER.get(outcome.method, [None] * 4), strict=False):
+    for k, percent in zip(TOP_KS, PAPER.get(result.method, [None] * 4), strict=False):
         cells[f"top{k}_in_paper_on_its_own_data"] = percent / 100 if percent else ""
     return cells
 
 
-def _accuracy(outcome: Outcome, k: int) -> str:
-    low, high = outcome.interval(k)
-    return f"{100 * outcome.top(k):.1f} ({100 * low:.0f}–{100 * high:.0f})"
+def _accuracy(result: EvalResult, k: int) -> str:
+    low, high = result.interval(k)
+    return f"{100 * result.top(k):.1f} ({100 * low:.0f}–{100 * high:.0f})"
 
 
 def _paper(method: str) -> str:

@@ -6,34 +6,33 @@ import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, Generic
 from urllib.parse import urlsplit
 
 from core import cache
-from core.cache import Arrays
 from core.errors import RackmatchError, explain
-from core.features.extraction import Extractor, Region
+from core.features.extraction import Extractor, F, Region
 from core.jobs import Progress
-from core.photos.photo import Photo
+from core.photos import Photo
 from core.threads import single_blas_thread
 
 # Workers may share no disk with this machine, so photos travel to them, a round at a time.
-BYTES_A_ROUND = 256 * 10**6
-PHOTOS_A_ROUND = 8192
-PHOTOS_A_TASK = 16
+BYTES_PER_ROUND = 256 * 10**6
+PHOTOS_PER_ROUND = 8192
+PHOTOS_PER_TASK = 16
 # Each task holds a copy of the network, which itself runs on several threads.
-MOST_CPUS_A_TASK = 4
+MAX_CPUS_PER_TASK = 4
 CONNECT_SECONDS = 5
 HOW_TO_START = "Start one with `ray start --head`, and give its HOST:PORT."
 
 
-class Cluster:
+class Cluster(Generic[F]):
     """Ray gives the task of a worker that dies to another."""
 
-    def __init__(self, ray: Any, extractor: Extractor) -> None:
+    def __init__(self, ray: Any, extractor: Extractor[F]) -> None:
         self._ray, self._extractor = ray, extractor
 
-    def features(self, regions: Sequence[Region], progress: Progress) -> Iterator[Arrays]:
+    def features(self, regions: Sequence[Region], progress: Progress) -> Iterator[F]:
         """What `Extractor.cached` gives for whole photos."""
         for photos in self._rounds(regions):
             extracted = self._extract([data for _, data in photos if data])
@@ -53,26 +52,26 @@ class Cluster:
         for region in regions:
             data = region.read().data if self._extractor.missing([region]) else b""
             photos.append((region, data))
-            if (size := size + len(data)) >= BYTES_A_ROUND or len(photos) == PHOTOS_A_ROUND:
+            if (size := size + len(data)) >= BYTES_PER_ROUND or len(photos) == PHOTOS_PER_ROUND:
                 yield photos
                 photos, size = [], 0
         yield photos
 
-    def _extract(self, photos: list[bytes]) -> Iterator[Arrays]:
+    def _extract(self, photos: list[bytes]) -> Iterator[F]:
         if not photos:
             return
         ray = self._ray
         cpus = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
         rows = ray.data.from_items(
             [{"photo": data} for data in photos],
-            override_num_blocks=len(photos) // PHOTOS_A_TASK + 1,
+            override_num_blocks=len(photos) // PHOTOS_PER_TASK + 1,
         ).map(
             partial(_on_worker, extractor=self._extractor, identity=self._extractor.identity),
-            num_cpus=min([MOST_CPUS_A_TASK, *filter(None, cpus)]),
+            num_cpus=min([MAX_CPUS_PER_TASK, *filter(None, cpus)]),
         )
         try:
             for row in rows.iter_rows():
-                if row["fault"] or (features := cache.unpack(row["features"])) is None:
+                if (features := cache.unpack(row["features"], self._extractor.output)) is None:
                     raise RackmatchError(f"A Ray worker failed: {row['fault'] or 'damaged data.'}")
                 yield features
         except (ray.exceptions.RayError, ray.data.exceptions.SystemException) as error:
@@ -83,7 +82,7 @@ class Cluster:
 
 
 @contextmanager
-def connected(address: str, extractor: Extractor) -> Iterator[Cluster]:
+def connected(address: str, extractor: Extractor[F]) -> Iterator[Cluster[F]]:
     """Joins a running cluster, at HOST:PORT or `auto`.
 
     It never starts one, because a new head reaches outside even with usage reports off.
@@ -122,7 +121,7 @@ def _check(address: str) -> None:
         raise RackmatchError(f'No Ray cluster at "{address}" ({error}). {HOW_TO_START}') from None
 
 
-def _on_worker(row: dict[str, Any], extractor: Extractor, identity: str) -> dict[str, Any]:
+def _on_worker(row: dict[str, Any], extractor: Extractor[F], identity: str) -> dict[str, Any]:
     try:
         if extractor.identity != identity:
             raise RackmatchError(

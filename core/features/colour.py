@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
-from core.photos.photo import Pixels
+from core.photos import Pixels
 
 LIGHTNESS_BINS, CHROMA_BINS = 10, 13
+BINS = LIGHTNESS_BINS * CHROMA_BINS**2
 # Bins widen away from grey, because most near-identical garments are black, navy or off-white.
 CHROMA_KNEE, CHROMA_LIMIT = 12.0, 90.0
 BLUR = 0.6

@@ -6,36 +6,22 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.cache import Arrays
 from core.features.extraction import Extractor, Region
+from core.photos import Pixels
 from core.photos.foreground import foreground
-from core.photos.photo import Pixels
-
-NAMES = (
-    "black",
-    "white",
-    "grey",
-    "beige",
-    "brown",
-    "pink",
-    "red",
-    "orange",
-    "yellow",
-    "green",
-    "blue",
-    "purple",
-)
 
 
 @dataclass(frozen=True)
-class MainColour(Extractor):
-    """Gives `name`: the place in NAMES of the colour that most of the foreground has."""
+class ColourName(Extractor[str]):
+    """Gives the name of the colour that most of the foreground has."""
 
-    def extract(self, regions: Sequence[Region]) -> list[Arrays]:
-        return [{"name": np.array(_main(region.read().fitted(96)))} for region in regions]
+    output = str
+
+    def extract(self, regions: Sequence[Region]) -> list[str]:
+        return [_main(region.read().fitted(96)) for region in regions]
 
 
-def _main(pixels: Pixels) -> int:
+def _main(pixels: Pixels) -> str:
     hsv = cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2HSV)
     hue, saturation, value = hsv[foreground(pixels) > 0].T
     pale, warm, reddish = saturation < 0.12, (hue >= 15) & (hue < 65), (hue < 15) | (hue >= 320)
@@ -51,6 +37,7 @@ def _main(pixels: Pixels) -> int:
         "yellow": hue < 65,
         "green": hue < 185,
         "blue": hue < 260,
+        "purple": hue >= 260,
     }
-    names = np.select([rules[name] for name in NAMES[:-1]], range(len(rules)), len(rules))
-    return int(np.bincount(names).argmax())
+    first_fitting = np.argmax(list(rules.values()), axis=0)
+    return list(rules)[np.bincount(first_fitting).argmax()]

@@ -2,21 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import compress
+from typing import Any, Generic
+
+from typing_extensions import TypeVar
 
 from core import cache
-from core.cache import Arrays
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.features.workers import Worker, workers_for
-from core.jobs import Progress, silent
+from core.jobs import Progress, silent, tracked
 from core.networks import runtime
 from core.networks.specs import NetworkSpec
-from core.photos.box import Box
-from core.photos.photo import Photo
+from core.photos import Box, Photo
 from core.threads import single_blas_thread
 
 # Raise this when an extractor changes its outputs: features and indexes are then remade.
@@ -25,6 +26,8 @@ WORKERS = 2
 # How many times larger a batch is on a GPU.
 GPU_BATCHES = 4
 COST_SAMPLE = 20
+
+F = TypeVar("F", default=Any)
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,16 @@ class Region:
     def stored(cls, catalogue: Catalogue, digest: str, box: Box | None = None) -> "Region":
         return cls(digest, lambda: catalogue.photo(digest), box)
 
+    @classmethod
+    def all_stored(cls, catalogue: Catalogue, digests: Iterable[str]) -> list["Region"]:
+        return [cls.stored(catalogue, digest) for digest in digests]
 
-class Extractor(ABC):
+
+class Extractor(ABC, Generic[F]):
     """A frozen dataclass of settings. Equal settings share their cached features."""
 
+    output: type[F]
+    """An array, or a dataclass of arrays."""
     batch_size = 4
 
     @property
@@ -54,16 +63,16 @@ class Extractor(ABC):
         return None
 
     @property
-    def seconds_a_photo(self) -> float:
+    def seconds_per_photo(self) -> float:
         """A rough figure for two cores, to warn of long work with."""
         return 0.2
 
     @property
-    def bytes_a_photo(self) -> int:
+    def bytes_per_photo(self) -> int:
         return 200_000
 
     @abstractmethod
-    def extract(self, regions: Sequence[Region]) -> list[Arrays]:
+    def extract(self, regions: Sequence[Region]) -> list[F]:
         """Computes features, and leaves nothing on disk."""
 
     @property
@@ -83,9 +92,9 @@ class Extractor(ABC):
     def seconds_for(self, regions: Sequence[Region]) -> float:
         """Roughly what `cached` would take, judged by a sample of the regions."""
         sample = regions[:: len(regions) // COST_SAMPLE + 1]
-        return self.seconds_a_photo * len(regions) * self.missing(sample) / max(len(sample), 1)
+        return self.seconds_per_photo * len(regions) * self.missing(sample) / max(len(sample), 1)
 
-    def cached(self, regions: Sequence[Region], progress: Progress = silent) -> Iterator[Arrays]:
+    def cached(self, regions: Sequence[Region], progress: Progress = silent) -> Iterator[F]:
         """Each region's features, in order. Batches are decoded while the network runs others."""
         absent = [not cache.holds(self.key(region)) for region in regions]
         size, count = self.batch_size, 0
@@ -99,7 +108,7 @@ class Extractor(ABC):
             if workers:  # They fill the cores, and the caller's BLAS threads would wait for them.
                 stack.enter_context(single_blas_thread())
 
-            def batch(number: int) -> list[Arrays]:
+            def batch(number: int) -> list[F]:
                 span = slice(number * size, (number + 1) * size)
                 if workers and (missing := list(compress(regions[span], absent[span]))):
                     workers[number % count].fill_cache(self, missing)
@@ -107,7 +116,7 @@ class Extractor(ABC):
 
             threads = count or WORKERS
             pool = stack.enter_context(ThreadPoolExecutor(threads))
-            pending: deque[Future[list[Arrays]]] = deque()
+            pending: deque[Future[list[F]]] = deque()
             for number in range(-(-len(regions) // size)):
                 pending.append(pool.submit(batch, number))
                 if len(pending) == threads:
@@ -115,15 +124,20 @@ class Extractor(ABC):
             for last in pending:
                 yield from last.result()
 
+    def fill_cache(self, regions: Sequence[Region], stage: str, progress: Progress) -> None:
+        """All together, which is quicker than one by one."""
+        deque(tracked(self.cached(regions, progress), len(regions), stage, progress), maxlen=0)
+
     @single_blas_thread()
-    def extract_and_save(self, regions: Sequence[Region]) -> list[Arrays]:
+    def extract_and_save(self, regions: Sequence[Region]) -> list[F]:
         extracted = self.extract(regions)
         for region, features in zip(regions, extracted, strict=True):
             cache.save(self.key(region), features)
         return extracted
 
-    def _cached(self, regions: Sequence[Region]) -> list[Arrays]:
-        found = {region: cache.load(self.key(region)) or {} for region in regions}
-        if missing := [region for region, features in found.items() if not features]:
+    def _cached(self, regions: Sequence[Region]) -> list[F]:
+        loaded = ((region, cache.load(self.key(region), self.output)) for region in regions)
+        found = {region: features for region, features in loaded if features is not None}
+        if missing := [region for region in dict.fromkeys(regions) if region not in found]:
             found.update(zip(missing, self.extract_and_save(missing), strict=True))
         return [found[region] for region in regions]

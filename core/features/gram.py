@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.cache import Arrays
 from core.features.extraction import Extractor, Region
 from core.networks import runtime
 from core.networks.specs import NetworkSpec
+from core.photos import Pixels
 from core.photos.foreground import foreground
-from core.photos.photo import Pixels
 from core.vectors import unit
 
 # The deviation of a query's weights about its centre, as a share of its side.
@@ -19,24 +18,25 @@ FOCUS = 0.21
 
 
 @dataclass(frozen=True)
-class GramMatrix(Extractor):
-    """Gives `gram`, a (41616,) unit vector, over a product's foreground or a query's centre."""
+class GramMatrix(Extractor[np.ndarray]):
+    """Gives a (41616,) unit vector, over a product's foreground or a query's centre."""
 
     of_product: bool
     side: int = 224
 
-    bytes_a_photo = 170_000
-    seconds_a_photo = 0.04
+    output = np.ndarray
+    bytes_per_photo = 170_000
+    seconds_per_photo = 0.04
 
     @property
     def network(self) -> NetworkSpec:
         return NetworkSpec("inception_maps", self.side)
 
-    def extract(self, regions: Sequence[Region]) -> list[Arrays]:
+    def extract(self, regions: Sequence[Region]) -> list[np.ndarray]:
         views, weights = zip(*map(self._view, regions), strict=True)
         (described,) = runtime.load(self.network)(np.stack([_shrunk(v, self.side) for v in views]))
         return [
-            {"gram": root_of_gram(maps, _shrunk(weight, len(maps))).astype(np.float16)}
+            root_of_gram(maps, _shrunk(weight, len(maps))).astype(np.float16)
             for maps, weight in zip(described, weights, strict=True)
         ]
 

@@ -6,16 +6,17 @@ from itertools import groupby
 import numpy as np
 
 from core import cache
-from core.cache import Arrays
-from core.catalogue.store import Catalogue
-from core.features.appearance import PRODUCT
+from core.arrays import Arrays
+from core.catalogue import Catalogue
+from core.features.appearance import PRODUCT, AppearanceFeatures
 from core.features.extraction import Region
 from core.jobs import Progress, silent, tracked
-from core.photos.photo import Photo
+from core.networks.backbone import BACKBONE
+from core.photos import Photo
 from core.threads import single_blas_thread
 
-POOLED = 768
-WIDTH = 4 * POOLED
+POOLED = BACKBONE.width
+WIDTH = POOLED * (1 + len(BACKBONE.summary_blocks))
 
 
 def of_photos(photos: Sequence[Photo]) -> np.ndarray:
@@ -39,13 +40,13 @@ def _grouped(catalogue: Catalogue, digests: Sequence[str]) -> Iterator[np.ndarra
     for prefix, group in groupby(digests, key=lambda digest: digest[:2]):
         wanted = list(group)
         key = f"layers/{PRODUCT.identity}/{catalogue.folder}/{prefix}"
-        known = cache.load(key) or {}
+        known = cache.load(key, Arrays) or {}
         if missing := sorted(set(wanted) - known.keys()):
-            features = PRODUCT.cached([Region.stored(catalogue, digest) for digest in missing])
+            features = PRODUCT.cached(Region.all_stored(catalogue, missing))
             known |= dict(zip(missing, map(_vector, features), strict=True))
             cache.save(key, known)
         yield from (known[digest] for digest in wanted)
 
 
-def _vector(features: Arrays) -> np.ndarray:
-    return np.concatenate([features["pooled"], *features["layers"]], dtype=np.float16)
+def _vector(features: AppearanceFeatures) -> np.ndarray:
+    return np.concatenate([features.pooled, *features.layers], dtype=np.float16)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache as once
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,31 +13,29 @@ from core import cache
 from core.errors import RackmatchError
 from core.jobs import Progress, silent, tracked
 from core.networks import runtime
-from core.networks.specs import SIGLIP_TEXT, TOKENIZER
+from core.networks.backbone import BACKBONE
+from core.networks.specs import SIGLIP_TEXT
 from core.vectors import unit
 
-# SigLIP's own: the log-odds that words fit a photo are LOGIT_SCALE × cosine + LOGIT_BIAS.
-LOGIT_SCALE, LOGIT_BIAS = 112.67, -16.77
-MOST_CHARACTERS = 300
+MAX_CHARACTERS = 300
 
 
 def embed(texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
-    """(n, 768) unit vectors, through the cache: for lists that are asked for again and again."""
+    """(n, dim) unit vectors, through the cache: for lists that are asked for again and again."""
     vectors = [
         cache.cached(
-            f"words/{SIGLIP_TEXT.identity}/{text}",
-            lambda text=text: {"vector": embed_one(text, progress)},  # type: ignore[misc]
-        )["vector"]
+            f"words/{SIGLIP_TEXT.identity}/{text}", np.ndarray, partial(embed_one, text, progress)
+        )
         for text in tracked(texts, len(texts), "Reading the words", progress)
     ]
-    return np.array(vectors, np.float32).reshape(-1, 768)
+    return np.array(vectors, np.float32).reshape(-1, BACKBONE.width)
 
 
 def embed_one(text: str, progress: Progress = silent) -> np.ndarray:
-    """A (768,) unit vector. Nothing of the text is written to disk."""
+    """A (dim,) unit vector. Nothing of the text is written to disk."""
     text = checked(text)
     network = runtime.load(SIGLIP_TEXT, progress)
-    ids = _tokenizer(TOKENIZER.fetch(progress)).encode(text.lower()).ids
+    ids = _tokenizer(BACKBONE.tokenizer.fetch(progress)).encode(text.lower()).ids
     with safe_open(SIGLIP_TEXT.weights.fetch(progress), "numpy") as tensors:
         table = tensors.get_slice("text_model.embeddings.token_embedding.weight")
         tokens = np.concatenate([table[i : i + 1] for i in ids])
@@ -45,9 +44,9 @@ def embed_one(text: str, progress: Progress = silent) -> np.ndarray:
 
 def checked(text: str) -> str:
     """The text with single spaces."""
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > MAX_CHARACTERS:
         raise RackmatchError(
-            f"The words run to {len(text):,} characters, and the limit is {MOST_CHARACTERS}."
+            f"The words run to {len(text):,} characters, and the limit is {MAX_CHARACTERS}."
         )
     return " ".join(text.encode(errors="replace").decode().split())
 

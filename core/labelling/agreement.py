@@ -12,12 +12,11 @@ from itertools import combinations
 
 import numpy as np
 
-from core.cache import Arrays
 from core.labelling.heads import Head
 from core.vectors import softmax
 
 DECIDES = 0.9
-LEAST_FOR_CALIBRATION = 30
+MIN_FOR_CALIBRATION = 30
 TEMPERATURES = np.geomspace(0.3, 8, 64)
 CHUNK = 1024
 TINY = 1e-30
@@ -63,13 +62,9 @@ class Decoder:
         temperatures = np.ones(len(self.sizes), np.float32)
         if len(targets):
             for i, probabilities in enumerate(self(logits).probabilities):
-                if (known := targets[:, i] >= 0).sum() >= LEAST_FOR_CALIBRATION:
+                if (known := targets[:, i] >= 0).sum() >= MIN_FOR_CALIBRATION:
                     temperatures[i] = _temperature(probabilities[known], targets[known, i])
         return Decoder(self.sizes, self.allowed, temperatures)
-
-    @property
-    def arrays(self) -> Arrays:
-        return {"allowed": self.allowed, "temperatures": self.temperatures}
 
     def __call__(self, logits: np.ndarray) -> Decision:
         chunks = [self._decide(logits[i : i + CHUNK]) for i in range(0, len(logits), CHUNK)]

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.catalogue.records import Product
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue, Product
 from core.jobs import Progress, silent, tracked
 
-LEAST_COSINE = 0.985
+MIN_COSINE = 0.985
 AXES = 48
 AXES_SAMPLE = 2000
 BLOCK = 512
@@ -31,9 +30,15 @@ class Duplicate:
         return ids | {"cosine": round(self.cosine, 4), "same_photo": self.same_photo}
 
 
+@dataclass(frozen=True)
+class ClosePairs:
+    pairs: np.ndarray
+    cosines: np.ndarray
+
+
 def close_pairs(
-    vectors: np.ndarray, least: float = LEAST_COSINE, progress: Progress = silent
-) -> tuple[np.ndarray, np.ndarray]:
+    vectors: np.ndarray, least: float = MIN_COSINE, progress: Progress = silent
+) -> ClosePairs:
     """Each unit vector with its nearest, where their cosine is `least` or more: (n, 2) and (n,).
 
     No distance grows under a projection, so pairs are first ruled out on a few principal axes, and
@@ -62,7 +67,7 @@ def close_pairs(
                     other = int(others[cosines.argmax()])
                     found[min(one, other), max(one, other)] = min(float(cosines.max()), 1)
     pairs = sorted(found, key=lambda pair: (-found[pair], pair))
-    return np.array(pairs, int).reshape(-1, 2), np.array([found[pair] for pair in pairs])
+    return ClosePairs(np.array(pairs, int).reshape(-1, 2), np.array([found[p] for p in pairs]))
 
 
 def still_open(catalogue: Catalogue, pairs: Iterable[Duplicate]) -> list[Duplicate]:

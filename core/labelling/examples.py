@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.catalogue.records import Product
+from core.catalogue import Product
 from core.errors import RackmatchError
 from core.labelling.heads import Head
 from core.labelling.split import FIT, TUNE, Split

@@ -6,14 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from core.catalogue.listing import Listing
-from core.catalogue.records import Product
+from core.catalogue import Listing, Product
 from core.errors import RackmatchError
 
 EMPTY = frozenset({"", "na", "n/a"})
-MOST_HEADS = 32
-MOST_CLASSES = 2000
-MOST_CLASSES_UNASKED = 300
+MAX_HEADS = 32
+MAX_CLASSES = 2000
+MAX_CLASSES_UNASKED = 300
 # A photo does not show these.
 NOT_LABELS = frozenset({"price", "stock", "link", "style", "size"})
 
@@ -54,10 +53,10 @@ def label_fields(products: Listing) -> list[str]:
     chosen = []
     for name, values in products.fields.items():
         counts = [count for value, count in values.items() if not is_empty(value)]
-        shared = 2 <= len(counts) <= min(MOST_CLASSES_UNASKED, sum(counts) / 2)
+        shared = 2 <= len(counts) <= min(MAX_CLASSES_UNASKED, sum(counts) / 2)
         if shared and name.casefold() not in NOT_LABELS:
             chosen.append(name)
-    return chosen[:MOST_HEADS]
+    return chosen[:MAX_HEADS]
 
 
 def heads_for(products: Listing, names: Sequence[str]) -> tuple[Head, ...]:
@@ -68,8 +67,8 @@ def heads_for(products: Listing, names: Sequence[str]) -> tuple[Head, ...]:
             "labels, name a field with --field, or tag photos from words with: rackmatch label"
         )
     combinations = dict.fromkeys(_fields(products, name) for name in names)
-    if len(combinations) > MOST_HEADS:
-        raise RackmatchError(f"Cannot learn over {MOST_HEADS} fields at once. Name fewer.")
+    if len(combinations) > MAX_HEADS:
+        raise RackmatchError(f"Cannot learn over {MAX_HEADS} fields at once. Name fewer.")
     return tuple(_head(products, fields) for fields in combinations)
 
 
@@ -92,9 +91,9 @@ def _head(products: Listing, fields: tuple[str, ...]) -> Head:
         raise RackmatchError(
             f'The field "{head.name}" has {held}, so there is nothing to tell apart. Leave it out.'
         )
-    if len(head.classes) > MOST_CLASSES:
+    if len(head.classes) > MAX_CLASSES:
         raise RackmatchError(
             f'The field "{head.name}" has {len(head.classes):,} values, and the limit is '
-            f"{MOST_CLASSES:,}. Choose a field whose values products share."
+            f"{MAX_CLASSES:,}. Choose a field whose values products share."
         )
     return head

@@ -1,20 +1,20 @@
 """A trained model, and its one file in the catalogue's `trained` folder."""
 
 import json
-from dataclasses import asdict, dataclass, fields
-from functools import cached_property, lru_cache
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from core.cache import Arrays
-from core.catalogue.store import Catalogue
+from core import validation
+from core.arrays import Arrays, flatten, restore
+from core.catalogue.store import TRAINED, Catalogue
 from core.errors import RackmatchError
 from core.features import layers
-from core.files import replacing
+from core.files import write_whole
 from core.labelling.agreement import Decoder
 from core.labelling.curves import Curves
 from core.labelling.heads import Head
@@ -22,7 +22,8 @@ from core.labelling.predictor import Predictor
 from core.labelling.preprocessing import Preprocessing
 from core.labelling.recipes import RECIPES, recipe_for
 from core.labelling.split import Split
-from core.sources.exports import TRAINED
+from core.networks.architectures import Parameters
+from core.searching.engine import Engine
 
 VERSION = 1
 TOPS = (5, 10, 20)
@@ -56,6 +57,15 @@ class Run:
     cpu_seconds: float
 
 
+@dataclass(frozen=True)
+class _About:
+    version: int
+    heads: tuple[Head, ...]
+    split: str
+    preprocessing: Preprocessing | None
+    run: Run
+
+
 @dataclass(frozen=True, eq=False)
 class LabelModel:
     """`auc` is by class, the heads side by side; `agreement` is (TOPS, heads). Both may be NaN."""
@@ -74,28 +84,20 @@ class LabelModel:
         return self.predictor.name
 
     def save(self, catalogue: Catalogue) -> None:
-        preprocessing = self.predictor.preprocessing
-        about = {
-            "version": VERSION,
-            "heads": [asdict(head) for head in self.heads],
-            "split": str(self.split),
-            "preprocessing": preprocessing and asdict(preprocessing),
-            "run": asdict(self.run),
-        }
+        predictor, decoder = self.predictor, self.predictor.decoder
+        about = _About(VERSION, self.heads, str(self.split), predictor.preprocessing, self.run)
         groups = {
-            "weights": self.predictor.weights,
-            "decoder": self.predictor.decoder.arrays,
-            "rows": {field.name: getattr(self.rows, field.name) for field in fields(Rows)},
-            "curves": vars(self.curves),
+            "weights": predictor.weights,
+            "weights.centre": predictor.centre,
+            "decoder": {"allowed": decoder.allowed, "temperatures": decoder.temperatures},
+            "rows": self.rows,
+            "curves": self.curves,
             "scores": {"auc": self.auc, "agreement": self.agreement},
         }
-        arrays = {
-            f"{group}.{name}": np.ascontiguousarray(array)
-            for group, members in groups.items()
-            for name, array in members.items()
-        }
-        with replacing(path_of(catalogue, self.name)) as file:
-            file.write(safetensors.numpy.save(arrays, {"about": json.dumps(about)}))
+        write_whole(
+            path_of(catalogue, self.name),
+            safetensors.numpy.save(flatten(groups), {"about": json.dumps(asdict(about))}),
+        )
 
 
 def path_of(catalogue: Catalogue, name: str) -> Path:
@@ -113,23 +115,18 @@ def load(catalogue: Catalogue, name: str) -> LabelModel:
             f'The model "{name}" has not been trained on {catalogue.name}. Train it on the Labels '
             f"page, or with: rackmatch train --model {name}"
         )
-    status = path.stat()
-    return _load(path, name, (status.st_ino, status.st_mtime_ns))
+    return Engine.of(catalogue).from_file(path, partial(_load, name))
 
 
-@lru_cache(maxsize=len(RECIPES))
-def _load(path: Path, name: str, revision: object) -> LabelModel:
+def _load(name: str, path: Path) -> LabelModel:
     """The file may have come in a stranger's zip, so all of it is checked."""
     try:
         with safe_open(path, "numpy") as file:
             about = json.loads(file.metadata()["about"])
             if about["version"] > VERSION:
                 raise RackmatchError(f"it has version {about['version']}, from a later release")
-            groups: dict[str, Arrays] = {}
-            for key in file.keys():  # noqa: SIM118 (it is no mapping)
-                group, member = key.split(".")
-                groups.setdefault(group, {})[member] = file.get_tensor(key)
-        return _checked(_assembled(name, about, groups))
+            arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118 (it is no mapping)
+        return _checked(_assembled(name, validation.manifest(_About, about), arrays))
     except (SafetensorError, ValueError, LookupError, TypeError, RecursionError) as error:
         raise RackmatchError(
             f'Cannot read the model "{path}": {error}. '
@@ -137,21 +134,21 @@ def _load(path: Path, name: str, revision: object) -> LabelModel:
         ) from None
 
 
-def _assembled(name: str, about: dict[str, Any], groups: dict[str, Arrays]) -> LabelModel:
-    heads = tuple(
-        Head(tuple(map(str, head["fields"])), tuple(tuple(map(str, c)) for c in head["classes"]))
-        for head in about["heads"]
-    )
-    decoder = Decoder(tuple(len(head.classes) for head in heads), **groups["decoder"])
-    steps = Preprocessing(**about["preprocessing"]) if RECIPES[name].preprocessing else None
+def _assembled(name: str, about: _About, arrays: Arrays) -> LabelModel:
+    if bool(about.preprocessing) != bool(RECIPES[name].preprocessing):
+        raise ValueError("it holds another model")
+    sizes = tuple(len(head.classes) for head in about.heads)
+    decoder = Decoder(sizes, arrays["decoder.allowed"], arrays["decoder.temperatures"])
+    weights = restore(Parameters, arrays, "weights")
     return LabelModel(
-        heads,
-        Split.parse(str(about["split"])),
-        Predictor(name, steps, groups["weights"], decoder),
-        Rows(**groups["rows"]),
-        Curves(**groups["curves"]),
-        Run(*(float(about["run"][field.name]) for field in fields(Run))),
-        **groups["scores"],
+        about.heads,
+        Split.parse(about.split),
+        Predictor(name, about.preprocessing, weights, arrays["weights.centre"], decoder),
+        restore(Rows, arrays, "rows"),
+        restore(Curves, arrays, "curves"),
+        about.run,
+        arrays["scores.auc"],
+        arrays["scores.agreement"],
     )
 
 
@@ -159,7 +156,7 @@ def _checked(model: LabelModel) -> LabelModel:
     rows, curves, steps = model.rows, model.curves, model.predictor.preprocessing
     sizes, allowed = model.predictor.decoder.sizes, model.predictor.decoder.allowed
     blank = np.zeros((1, steps.side, steps.side, 3) if steps else (1, layers.WIDTH), np.uint8)
-    _, embedding = model.predictor(blank)
+    embedding = model.predictor(blank).embeddings
     count, points, heads = len(rows.digests), len(curves.epochs), len(sizes)
     shapes = [
         ((count, 32), [rows.digests]),

@@ -1,20 +1,13 @@
-"""Nearest neighbours by cosine, and how often they share a label."""
+"""How often nearest neighbours by cosine share a label."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from core.labelling.split import TEST
+from core.vectors import top_k
 
-QUERIES_AT_ONCE = 256
-
-
-def nearest(cosines: np.ndarray, top: int) -> np.ndarray:
-    """The places of the highest values along the last axis, the highest first."""
-    top = min(top, cosines.shape[-1])
-    best = np.sort(np.argpartition(cosines, -top, axis=-1)[..., -top:], axis=-1)
-    order = np.argsort(-np.take_along_axis(cosines, best, -1), axis=-1, kind="stable")
-    return np.take_along_axis(best, order, -1)
+BATCH_SIZE = 256
 
 
 def label_agreement(
@@ -33,10 +26,11 @@ def label_agreement(
         return np.full((len(tops), targets.shape[1]), np.nan)
     searched = embeddings[gallery].astype(np.float32)
     found = [
-        nearest(embeddings[batch].astype(np.float32) @ searched.T, max(tops))
-        for batch in np.array_split(queries, len(queries) // QUERIES_AT_ONCE + 1)
+        top_k(cosines, max(tops))
+        for batch in np.array_split(queries, len(queries) // BATCH_SIZE + 1)
+        for cosines in embeddings[batch].astype(np.float32) @ searched.T
     ]
-    theirs, own = targets[gallery[np.concatenate(found)]], targets[queries, None]
+    theirs, own = targets[gallery[np.array(found)]], targets[queries, None]
     known = (theirs >= 0) & (own >= 0)
     same = known & (theirs == own)
     with np.errstate(invalid="ignore"):

@@ -1,16 +1,19 @@
-"""What is done to a photo before the second paper's networks see it."""
+"""What is done to a photo before Bhoir and Patil's networks see it."""
 
 from dataclasses import dataclass
+from typing import Annotated, Literal, get_args
 
 import cv2
 import numpy as np
+from annotated_types import Interval
 
-from core.cache import Arrays
-from core.errors import RackmatchError
+from core import validation
+from core.networks.architectures import Scaling
+from core.photos import Photo, Pixels
 from core.photos.foreground import foreground
-from core.photos.photo import Photo, Pixels
 
-NORMALISATIONS = ("standard", "unit", "none")
+Normalisation = Literal["standard", "unit", "none"]
+NORMALISATIONS = get_args(Normalisation)
 SIDES = range(16, 228)
 MASK_SIDE = 256
 
@@ -19,20 +22,13 @@ MASK_SIDE = 256
 class Preprocessing:
     """`standard` gives each channel a mean of 0 and a spread of 1; `unit` gives 0 to 1."""
 
-    side: int
+    side: Annotated[int, Interval(ge=SIDES[0], le=SIDES[-1])]
     remove_background: bool = False
     grey: bool = False
-    normalisation: str = "standard"
+    normalisation: Normalisation = "standard"
 
     def __post_init__(self) -> None:
-        if self.side not in SIDES:
-            raise RackmatchError(
-                f"Cannot resize to {self.side} pixels. Use {SIDES[0]} to {SIDES[-1]}."
-            )
-        if self.normalisation not in NORMALISATIONS:
-            raise RackmatchError(
-                f'No normalisation "{self.normalisation}". Use {", ".join(NORMALISATIONS)}.'
-            )
+        validation.check_settings(self)
 
     def pixels(self, photo: Photo) -> Pixels:
         """(side, side, 3), before normalisation."""
@@ -54,15 +50,14 @@ class Preprocessing:
         if self.grey:
             steps["Grey"] = self
         shown = [(caption, step.pixels(photo)) for caption, step in steps.items()]
-        scaled = scaling(shown[-1][1], self.normalisation)
-        values = shown[-1][1] * scaled["scale"] + scaled["offset"]
+        values = scaling(shown[-1][1], self.normalisation).scaled(shown[-1][1])
         stretched = (values - values.min()) * (255 / (float(np.ptp(values)) or 1))
         caption = f"Values from {values.min():.3g} to {values.max():.3g}"
         return [*shown, (caption, stretched.round().astype(np.uint8))]
 
 
-def scaling(sample: np.ndarray, normalisation: str = "standard") -> Arrays:
-    """The `scale` and `offset`, along the last axis, that normalise inputs like these."""
+def scaling(sample: np.ndarray, normalisation: str = "standard") -> Scaling:
+    """What normalises inputs like these."""
     values = sample.reshape(-1, sample.shape[-1])
     if normalisation == "standard":
         spread = values.std(axis=0, dtype=np.float64)
@@ -72,4 +67,4 @@ def scaling(sample: np.ndarray, normalisation: str = "standard") -> Arrays:
     else:
         scale = np.full(values.shape[1], 1 / 255 if normalisation == "unit" else 1)
         offset = np.zeros_like(scale)
-    return {"scale": scale.astype(np.float32), "offset": offset.astype(np.float32)}
+    return Scaling(scale.astype(np.float32), offset.astype(np.float32))

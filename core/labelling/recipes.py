@@ -1,17 +1,18 @@
 """The models on offer, and the settings that each is trained with."""
 
-import math
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
-from core.errors import RackmatchError
+from annotated_types import Interval
+
+from core import validation
+from core.errors import RackmatchError, one_of
 from core.labelling.preprocessing import Preprocessing
 
 DEFAULT_MODEL = "heads"
 PRETRAINED = "pretrained"
 """SigLIP's own vector, which finds similar products with no training."""
-MOST_EPOCHS = 1000
+MAX_EPOCHS, MAX_MINUTES = 1000, 10**6
 
 
 @dataclass(frozen=True)
@@ -20,18 +21,15 @@ class Recipe:
 
     name: str
     title: str
-    epochs: int
+    epochs: Annotated[int, Interval(ge=1, le=MAX_EPOCHS)]
     preprocessing: Preprocessing | None = None
-    minutes: float = 0
+    minutes: Annotated[float, Interval(ge=0, le=MAX_MINUTES)] = 0
     full_rank: bool = False
     batch_size: int = 128
     learning_rate: float = 2e-3
 
     def __post_init__(self) -> None:
-        if not 1 <= self.epochs <= MOST_EPOCHS:
-            raise RackmatchError(f"Cannot train for {self.epochs} epochs. Use 1 to {MOST_EPOCHS}.")
-        if not 0 <= self.minutes < math.inf:
-            raise RackmatchError(f"Cannot train for {self.minutes} minutes. Use 0 for no limit.")
+        validation.check_settings(self)
 
 
 RECIPES = {
@@ -48,10 +46,8 @@ TITLES = {name: recipe.title for name, recipe in RECIPES.items()} | {PRETRAINED:
 
 def recipe_for(model: str, **settings: Any) -> Recipe:
     """Takes `Recipe`'s and `Preprocessing`'s settings by name. None keeps the model's own."""
-    if model not in RECIPES:
-        raise RackmatchError(f'No model "{model}". The models: {", ".join(RECIPES)}.')
-    recipe = RECIPES[model]
-    given: Mapping[str, Any] = {k: value for k, value in settings.items() if value is not None}
+    recipe = RECIPES[one_of(model, RECIPES, "model")]
+    given = {k: value for k, value in settings.items() if value is not None}
     steps = {k: value for k, value in given.items() if k in asdict(Preprocessing(32))}
     others = {k: value for k, value in given.items() if k not in steps}
     if unknown := others.keys() - {"epochs", "minutes", "full_rank"}:

@@ -1,12 +1,11 @@
 """What labelling and finding similar products give."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from core.catalogue.records import Product
-from core.labelling.heads import Head, label_of
-from core.labelling.labellers import Reading
+from core.labelling.heads import label_of
+from core.methods.results import Hit, Ranking
 
 
 @dataclass(frozen=True)
@@ -15,26 +14,12 @@ class Label:
     probability: float
 
 
-@dataclass(frozen=True)
-class Labels(Mapping[str, Label]):
-    """A photo's labels, by field."""
+class Labels(dict[str, Label]):
+    """A photo's labels by field, as the named `model` gave them."""
 
-    model: str
-    labels: dict[str, Label]
-
-    @classmethod
-    def of(cls, model: str, heads: Sequence[Head], reading: Reading, row: int = 0) -> "Labels":
-        chosen = zip(heads, reading.classes[row], reading.confidence[row].tolist(), strict=True)
-        return cls(model, {head.name: Label(head.titles[i], chance) for head, i, chance in chosen})
-
-    def __getitem__(self, field: str) -> Label:
-        return self.labels[field]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.labels)
-
-    def __len__(self) -> int:
-        return len(self.labels)
+    def __init__(self, model: str, labels: Mapping[str, Label]) -> None:
+        super().__init__(labels)
+        self.model = model
 
     def as_json(self) -> dict[str, Any]:
         return {"model": self.model, "labels": {f: dict(vars(label)) for f, label in self.items()}}
@@ -47,30 +32,11 @@ class Labels(Mapping[str, Label]):
 
 
 @dataclass(frozen=True)
-class Neighbour:
-    """`score` is the cosine."""
-
-    product: str
-    score: float
-    details: Product
-
-
-@dataclass(frozen=True)
-class Similar:
-    """`labels` are the query's: a product's own, or those predicted for a photo."""
+class Similar(Ranking):
+    """Scores are cosines. `labels` are the query's: a product's own, or a photo's predicted."""
 
     model: str
-    neighbours: tuple[Neighbour, ...]
     labels: Mapping[tuple[str, ...], tuple[str, ...]]
-
-    def __iter__(self) -> Iterator[Neighbour]:
-        return iter(self.neighbours)
-
-    def __len__(self) -> int:
-        return len(self.neighbours)
-
-    def __getitem__(self, rank: int) -> Neighbour:
-        return self.neighbours[rank]
 
     @property
     def agreement(self) -> dict[str, float]:
@@ -81,11 +47,10 @@ class Similar:
                 shares["+".join(fields)] = theirs.count(own) / len(theirs)
         return shares
 
-    def agrees(self, neighbour: Neighbour) -> bool:
+    def agrees(self, neighbour: Hit) -> bool:
         """Whether it has all the query's labels."""
         known = [(fields, own) for fields, own in self.labels.items() if own]
         return bool(known) and all(label_of(neighbour.details, f) == own for f, own in known)
 
     def as_json(self) -> dict[str, Any]:
-        results = [{"product": each.product, "score": each.score} for each in self]
-        return {"model": self.model, "results": results, "agreement": self.agreement}
+        return {"model": self.model, **super().as_json(), "agreement": self.agreement}

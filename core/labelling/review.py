@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.catalogue.listing import Listing
-from core.catalogue.records import Product
+from core.catalogue import Listing, Product
 from core.catalogue.store import Catalogue, Change
 from core.errors import RackmatchError
 from core.labelling.heads import Head, is_empty
-from core.labelling.labellers import Reading
+from core.labelling.predictor import Predictions
 
 DOUBT = 0.8
 """A label is a likely mistake where the model gives another at least this probability."""
@@ -44,7 +43,11 @@ def field_values(heads: Sequence[Head], field: str) -> list[str]:
 
 
 def suggestions(
-    catalogue: Catalogue, products: Listing, heads: Sequence[Head], reading: Reading, field: str
+    catalogue: Catalogue,
+    products: Listing,
+    heads: Sequence[Head],
+    predictions: Predictions,
+    field: str,
 ) -> list[Suggestion]:
     """The field's likely mistakes and missing labels, the most certain first."""
     number, place = field_heads(heads)[field]
@@ -52,7 +55,7 @@ def suggestions(
     # A label that the model was never offered is not one that it can doubt.
     offered = {value.casefold() for value in values}
     confirmed = {tuple(each) for each in catalogue.setting(CONFIRMED, [])}
-    classes, confidence = reading.classes[:, number], reading.confidence[:, number]
+    classes, confidence = predictions.classes[:, number], predictions.confidence[:, number]
     found = []
     for product, chosen, chance in zip(
         products, classes.tolist(), confidence.tolist(), strict=True

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from core import metrics
+from core.catalogue import Listing, Product
 from core.catalogue.keys import keys_of
-from core.catalogue.listing import Listing
-from core.catalogue.records import Product
-from core.labelling.agreement import LEAST_FOR_CALIBRATION
+from core.labelling.agreement import MIN_FOR_CALIBRATION
 from core.labelling.heads import Head
 from core.labelling.model import TOPS, LabelModel
 from core.labelling.split import FIT, TEST, TUNE
@@ -96,7 +95,7 @@ class HeadScores:
                 f"{' and others' * (len(unlearned) > 8)}. Such a class is never predicted, and "
                 "counts as missed. The split 100:0 learns every class."
             )
-        if (true[parts == TUNE] >= 0).sum() < LEAST_FOR_CALIBRATION:
+        if (true[parts == TUNE] >= 0).sum() < MIN_FOR_CALIBRATION:
             notes.append(f"{name}: too few photos to calibrate the probabilities.")
         return notes
 
@@ -139,10 +138,6 @@ class HeadScores:
         start = sum(len(head.classes) for head in self.model.heads[: self.number])
         auc = self.model.auc[start : start + len(self.head.classes)]
         return {name: each for name, each in scores.items() if name in COLUMNS} | {"auc": auc}
-
-
-def scores_of(model: LabelModel) -> list[HeadScores]:
-    return [HeadScores(model, number) for number in range(len(model.heads))]
 
 
 def _mean(values: np.ndarray) -> float | None:

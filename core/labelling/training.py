@@ -11,12 +11,10 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from core import metrics
-from core.cache import Arrays
-from core.catalogue.store import Catalogue
+from core.catalogue.store import TRAINED, Catalogue
 from core.errors import RackmatchError
-from core.features import layers
-from core.features.appearance import PRODUCT
-from core.files import replacing
+from core.features import PRODUCT, layers
+from core.files import write_whole
 from core.jobs import Progress, duration, silent
 from core.labelling.agreement import CHUNK, Decoder
 from core.labelling.curves import Curves
@@ -27,27 +25,28 @@ from core.labelling.predictor import Predictor, stored_inputs
 from core.labelling.preprocessing import scaling
 from core.labelling.recipes import Recipe
 from core.labelling.split import FIT, TEST, TUNE
-from core.networks import stacks
-from core.networks.course import STEPS, Course, Workplace
-from core.sources.exports import TRAINED
+from core.networks.architectures import ARCHITECTURES
+from core.training.config import STEPS, TrainConfig, TrainingSet, TrainResult
+from core.training.run_folder import RunFolder
 
 SCALING_SAMPLE_VALUES = 10**7
 NEIGHBOUR_QUERIES = 500
+MIN_STEPS_PER_EPOCH = 8
 SECONDS_WORTH_KEEPING = 300
 
 
-def workplace(catalogue: Catalogue, name: str) -> Workplace:
-    return Workplace(catalogue.folder / TRAINED / "unfinished" / name)
+def run_folder_of(catalogue: Catalogue, name: str) -> RunFolder:
+    return RunFolder(catalogue.folder / TRAINED / "unfinished" / name)
 
 
 def unfinished(catalogue: Catalogue, name: str) -> tuple[list[str], Curves] | None:
     """The heads' names and the curves so far, of a run that is under way or was stopped."""
-    place = workplace(catalogue, name)
+    run_folder = run_folder_of(catalogue, name)
     try:
-        names = json.loads((place.folder / "plan.json").read_bytes())["heads"]
+        names = json.loads((run_folder.folder / "plan.json").read_bytes())["heads"]
     except (OSError, ValueError):
         return None
-    return (names, Curves.of(points)) if (points := place.record()["curve"]) else None
+    return (names, Curves.of(points)) if (points := run_folder.record()["curve"]) else None
 
 
 @contextmanager
@@ -61,63 +60,68 @@ def trained_model(
     restart: bool = False,
 ) -> Iterator[LabelModel]:
     """The checkpoint is deleted only after the caller has done with the model."""
-    place = workplace(catalogue, run_name or recipe.name)
-    course = course_for(examples, recipe)
+    run_folder = run_folder_of(catalogue, run_name or recipe.name)
+    config = config_for(examples, recipe)
     try:
-        lock = FileLock(f"{place.folder}.lock", blocking=False).acquire()
+        lock = FileLock(f"{run_folder.folder}.lock", blocking=False).acquire()
     except Timeout:
         raise RackmatchError(
             f'"{recipe.name}" is being trained on this catalogue already. Wait for it, or stop it.'
         ) from None
     with lock:
-        _keep_or_clear(place, _plan(examples, recipe), restart=restart, guarded=not run_name)
-        _prepare(place, course, catalogue, examples, recipe, progress)
-        stage = "Resuming" if (place.folder / "checkpoint").exists() else "Training"
+        _keep_or_clear(run_folder, _plan(examples, recipe), restart=restart, guarded=not run_name)
+        training_set = _prepare(run_folder, config, catalogue, examples, recipe, progress)
+        stage = "Resuming" if (run_folder.folder / "checkpoint").exists() else "Training"
         progress(stage := f"{stage} {recipe.title}", 0, STEPS)
-        weights = place.train(course, lambda done: progress(stage, done, STEPS))
+        result = run_folder.train(config, training_set, lambda done: progress(stage, done, STEPS))
         progress("Scoring the model", 0, 0)
-        yield assembled(place, examples, recipe, weights)
-        shutil.rmtree(place.folder)
+        yield assembled(run_folder, examples, recipe, result)
+        shutil.rmtree(run_folder.folder)
 
 
-def course_for(examples: Examples, recipe: Recipe) -> Course:
-    steps = recipe.preprocessing
-    return Course(
-        recipe.name,
-        (steps.side, steps.side, 3) if steps else (layers.WIDTH,),
-        "uint8" if steps else "float16",
-        tuple(len(head.classes) for head in examples.heads),
-        recipe.epochs,
-        recipe.minutes,
-        recipe.full_rank,
-        recipe.batch_size,
-        recipe.learning_rate,
+def config_for(examples: Examples, recipe: Recipe) -> TrainConfig:
+    steps, architecture = recipe.preprocessing, ARCHITECTURES[recipe.name]
+    return TrainConfig(
+        architecture.at_full_rank() if recipe.full_rank else architecture,
+        shape=(steps.side, steps.side, 3) if steps else (layers.WIDTH,),
+        dtype="uint8" if steps else "float16",
+        classes=tuple(len(head.classes) for head in examples.heads),
+        epochs=recipe.epochs,
+        batch_size=min(recipe.batch_size, max(len(examples.rows(FIT)) // MIN_STEPS_PER_EPOCH, 8)),
+        learning_rate=recipe.learning_rate,
+        minutes=recipe.minutes,
+        one_cycle=True,
+        weight_decay=0.05,
+        smoothing=0.05,
+        monitored=True,
     )
 
 
-def assembled(place: Workplace, examples: Examples, recipe: Recipe, weights: Arrays) -> LabelModel:
+def assembled(
+    run_folder: RunFolder, examples: Examples, recipe: Recipe, result: TrainResult
+) -> LabelModel:
     """The trainer's result, calibrated on the tuning part, scored on the test part."""
-    hidden, targets = weights.pop("hidden"), examples.targets
+    hidden, targets = result.hidden, examples.targets
     if not np.isfinite(hidden).all():
-        shutil.rmtree(place.folder)
+        shutil.rmtree(run_folder.folder)
         raise RackmatchError("The training diverged. Train again, with normalised photos.")
     fit, tune, test = map(examples.rows, (FIT, TUNE, TEST))
-    logits = stacks.logits(weights, hidden)
+    logits = result.parameters.logits(hidden)
     decoder = Decoder.learned(examples.heads, targets[fit], logits[fit])
     decoder = decoder.calibrated(targets[tune], logits[tune])
     looks = hidden
     if recipe.preprocessing is None:
-        features = np.memmap(place.inputs, np.float16, "r", shape=(len(hidden), layers.WIDTH))
+        features = np.memmap(run_folder.inputs, np.float16, "r", shape=(len(hidden), layers.WIDTH))
         looks = features[:, : layers.POOLED]
-    weights["centre"] = np.asarray(looks[fit].mean(axis=0, dtype=np.float32))
-    predictor = Predictor(recipe.name, recipe.preprocessing, weights, decoder)
+    centre = np.asarray(looks[fit].mean(axis=0, dtype=np.float32))
+    predictor = Predictor(recipe.name, recipe.preprocessing, result.parameters, centre, decoder)
     chunks = []
     for start in range(0, len(hidden), CHUNK):
-        decision, embedded = predictor.read(*(a[start : start + CHUNK] for a in (hidden, looks)))
-        chunks.append((decision.classes, decision.confidence, embedded.astype(np.float16)))
+        found = predictor.read(*(a[start : start + CHUNK] for a in (hidden, looks)))
+        chunks.append((found.classes, found.confidence, found.embeddings.astype(np.float16)))
     digests = np.frombuffer(bytes.fromhex("".join(examples.digests)), np.uint8).reshape(-1, 32)
     rows = Rows(digests, examples.parts, targets, *map(np.concatenate, zip(*chunks, strict=True)))
-    record = place.record()
+    record = run_folder.record()
     return LabelModel(
         examples.heads,
         examples.split,
@@ -146,37 +150,32 @@ def _plan(examples: Examples, recipe: Recipe) -> bytes:
     return json.dumps({"heads": names, "basis": digest}).encode()
 
 
-def _keep_or_clear(place: Workplace, plan: bytes, *, restart: bool, guarded: bool) -> None:
-    path = place.folder / "plan.json"
+def _keep_or_clear(run_folder: RunFolder, plan: bytes, *, restart: bool, guarded: bool) -> None:
+    path = run_folder.folder / "plan.json"
     if not restart and path.exists() and path.read_bytes() == plan:
         return
-    if (
-        guarded
-        and not restart
-        and (spent := place.record().get("seconds", 0)) > SECONDS_WORTH_KEEPING
-    ):
+    spent = run_folder.record().get("seconds", 0)
+    if guarded and not restart and spent > SECONDS_WORTH_KEEPING:
         raise RackmatchError(
             f"An unfinished run of {duration(spent)} has other fields, photos, split or "
             "preprocessing. Give the same to resume it, or start afresh (--restart)."
         )
-    shutil.rmtree(place.folder, ignore_errors=True)
-    with replacing(path) as file:
-        file.write(plan)
+    shutil.rmtree(run_folder.folder, ignore_errors=True)
+    write_whole(path, plan)
 
 
 def _prepare(
-    place: Workplace,
-    course: Course,
+    run_folder: RunFolder,
+    config: TrainConfig,
     catalogue: Catalogue,
     examples: Examples,
     recipe: Recipe,
     progress: Progress,
-) -> None:
-    if not place.inputs.exists():
+) -> TrainingSet:
+    if not run_folder.inputs.exists():
         steps = recipe.preprocessing
-        place.write_inputs(stored_inputs(catalogue, examples.digests, steps, progress))
+        run_folder.write_inputs(stored_inputs(catalogue, examples.digests, steps, progress))
     fit = examples.rows(FIT)
-    sample = place.read_inputs(course, fit[: SCALING_SAMPLE_VALUES // math.prod(course.shape)])
+    sample = run_folder.read_inputs(config, fit[: SCALING_SAMPLE_VALUES // math.prod(config.shape)])
     normalisation = recipe.preprocessing.normalisation if recipe.preprocessing else "standard"
-    lesson = {"targets": examples.targets, "fit": fit, "tune": examples.rows(TUNE)}
-    place.save("lesson", lesson | scaling(sample, normalisation))
+    return TrainingSet(examples.targets, fit, examples.rows(TUNE), scaling(sample, normalisation))

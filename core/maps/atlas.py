@@ -9,21 +9,19 @@ from functools import cached_property
 import numpy as np
 
 from core import cache
-from core.catalogue.listing import Listing
-from core.catalogue.records import Product
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue, Listing, Product
 from core.errors import RackmatchError
-from core.features.appearance import PRODUCT
+from core.features import PRODUCT
 from core.features.extraction import WORKERS
 from core.jobs import Progress, silent, tracked
 from core.maps.drawing import WHITE, Board
-from core.retrieval.index import Index
+from core.searching.engine import Engine
 from core.som.estimator import SelfOrganizingMap
 from core.som.placement import residents
 from core.vectors import unit
 
 VERSION = 3
-LEAST_SIDE, USUAL_SIDE, MOST_SIDE = 2, 20, 32
+MIN_SIDE, USUAL_SIDE, MAX_SIDE = 2, 20, 32
 # A start on the principal plane is already in order, so it needs few epochs.
 EPOCHS = 10
 BOARD_SIDE = 1280
@@ -32,14 +30,18 @@ _training = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
-class Atlas:
+class _TrainedMap:
     """(side, side, dim) `weights`; each product's cell and its distance; a thumbnail a cell."""
 
-    products: Listing
     weights: np.ndarray
     cells: np.ndarray
     distances: np.ndarray
     pixels: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas(_TrainedMap):
+    products: Listing
 
     @property
     def board(self) -> Board:
@@ -67,7 +69,7 @@ class Atlas:
 
 def usual_side(n_products: int) -> int:
     """Leaves few cells empty, and the thumbnails large enough to make out."""
-    return min(max(round(math.sqrt(n_products * 0.6)), LEAST_SIDE), USUAL_SIDE)
+    return min(max(round(math.sqrt(n_products * 0.6)), MIN_SIDE), USUAL_SIDE)
 
 
 def atlas_of(catalogue: Catalogue, side: int | None = None, progress: Progress = silent) -> Atlas:
@@ -76,36 +78,30 @@ def atlas_of(catalogue: Catalogue, side: int | None = None, progress: Progress =
     side = usual_side(len(products)) if side is None else side
     if not products:
         raise RackmatchError("The catalogue has no products to map. Import some first.")
-    if not LEAST_SIDE <= side <= MOST_SIDE:
+    if not MIN_SIDE <= side <= MAX_SIDE:
         raise RackmatchError(
-            f"A catalogue map cannot be {side} cells a side. Use {LEAST_SIDE} to {MOST_SIDE}."
+            f"A catalogue map cannot be {side} cells a side. Use {MIN_SIDE} to {MAX_SIDE}."
         )
     key = f"atlas/{VERSION}/{PRODUCT.identity}/{products.identity}/{side}"
     # Visitors who arrive together share one training.
     with _training:
-        arrays = cache.cached(key, lambda: _trained(catalogue, products, side, progress))
-    return Atlas(products, **arrays)
+        trained = cache.cached(
+            key, _TrainedMap, lambda: _trained(catalogue, products, side, progress)
+        )
+    return Atlas(**vars(trained), products=products)
 
 
-def _trained(
-    catalogue: Catalogue, products: Listing, side: int, progress: Progress
-) -> cache.Arrays:
-    index = Index(catalogue)
-    index.update(progress)
+def _trained(catalogue: Catalogue, products: Listing, side: int, progress: Progress) -> _TrainedMap:
+    (index := Engine.of(catalogue).index).update(progress)
     progress("Training the map", 0, 0)
-    pooled, _ = index.vectors(products.photos)
-    vectors = unit(np.add.reduceat(pooled, np.searchsorted(products.owners, range(len(products)))))
+    vectors = unit(np.add.reduceat(index.vectors(products.photo_keys).pooled, products.main_photos))
     som = SelfOrganizingMap(
         side, side, radius=side / 2, training="batch", stop_radius=0.3, start="pca", epochs=EPOCHS
     )
     placement = som.fit(vectors).place(vectors)
     by_cell = _residents(products, placement.cells, placement.distances)
-    return {
-        "weights": som.weights_,
-        "cells": placement.cells,
-        "distances": placement.distances,
-        "pixels": _thumbnails(catalogue, by_cell, side, progress),
-    }
+    pixels = _thumbnails(catalogue, by_cell, side, progress)
+    return _TrainedMap(som.weights_, placement.cells, placement.distances, pixels)
 
 
 def _residents(

@@ -22,7 +22,7 @@ from core.maps.subject import Subject
 
 BOARD_SIDE = 800
 # On a fine map a window is drawn larger than its cell, or it could not be made out.
-LEAST_TILE = 50
+MIN_TILE = 50
 _CLOSE_UP_SIDE = 96
 BANDS = 12
 LAND: tuple[Colour, ...] = (
@@ -40,7 +40,7 @@ _TINT, _BACKDROP_TINT = 0.5, 0.14
 def mosaic(study: Study) -> Board:
     """Each cell's nearest window, with a count where the cell wins several."""
     board = Board.empty(study.placement.lattice.shape, BOARD_SIDE)
-    _place_windows(board, study, max(board.cell - 4, LEAST_TILE))
+    _place_windows(board, study, max(board.cell - 4, MIN_TILE))
     return board
 
 
@@ -104,7 +104,7 @@ def window_tiles(study: Study, windows: Sequence[int]) -> list[np.ndarray]:
 
 
 def _small_tile(board: Board) -> int:
-    return max(board.cell // 2, LEAST_TILE * 4 // 5)
+    return max(board.cell // 2, MIN_TILE * 4 // 5)
 
 
 def _place_windows(board: Board, study: Study, side: int) -> None:
@@ -121,7 +121,7 @@ def _place_windows(board: Board, study: Study, side: int) -> None:
                 frame(tile, colour_of(owner), 4)
             else:
                 frame(tile, INK, 1)
-        if len(windows) > 1 and len(square) >= LEAST_TILE:
+        if len(windows) > 1 and len(square) >= MIN_TILE:
             badge(square, (len(square), 0), len(windows), INK, min(len(square) // 5, 15))
 
 

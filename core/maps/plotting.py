@@ -9,7 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.maps.drawing import PALETTE, Board, css
-from core.photos.photo import data_url
+from core.photos import data_url
 
 CONFIG = {"displaylogo": False, "displayModeBar": False}
 # Naming a template spares every figure the default one, which is slow to copy and to send.

@@ -8,13 +8,13 @@ import numpy as np
 from core.errors import RackmatchError
 from core.jobs import Progress, silent
 from core.maps.subject import Subject
-from core.maps.tuning import DIALS, SWEEPABLE, Tuning
+from core.maps.tuning import SLIDERS, SWEEPABLE, Tuning
 from core.som.arrays import Floats, Integers
 from core.som.budget import MAX_SECONDS
 from core.som.clusters import Parts, find_parts
 from core.som.placement import residents
 from core.som.sweep import Axis, Sweep, sweep
-from core.som.training import Snapshot
+from core.som.training import TrainingFrame
 from core.threads import single_blas_thread
 
 
@@ -63,7 +63,7 @@ class Study:
             return find_parts(self.som, self.features, self.tuning.parts or None)
 
     @cached_property
-    def snapshots(self) -> list[Snapshot]:
+    def snapshots(self) -> list[TrainingFrame]:
         """Recording slows training, so the same run is made again when a replay is wanted."""
         with single_blas_thread():
             return self.tuning.estimator(snapshots=True).fit(self.features).snapshots_
@@ -90,6 +90,7 @@ class Study:
         owner = self.owners[number]
         return self.subjects[owner].window(number - self.windows_of(owner)[0], side)
 
+    @single_blas_thread()
     def sweep(
         self, down: str, across: str, progress: Progress = silent, max_seconds: float = MAX_SECONDS
     ) -> Sweep:
@@ -98,10 +99,5 @@ class Study:
             raise RackmatchError(
                 f'Cannot sweep "{unknown.pop()}". Choose from: {", ".join(SWEEPABLE)}.'
             )
-        axes = Axis(down, DIALS[down].swept), Axis(across, DIALS[across].swept)
-
-        def report(done: int, total: int) -> None:
-            progress("Training maps", done, total)
-
-        with single_blas_thread():
-            return sweep(self.som, self.features, *axes, report, max_seconds)
+        axes = Axis(down, SLIDERS[down].swept), Axis(across, SLIDERS[across].swept)
+        return sweep(self.som, self.features, *axes, progress, max_seconds)

@@ -6,11 +6,10 @@ from typing import Self
 import cv2
 import numpy as np
 
-from core.cache import Arrays
-from core.features.extraction import Region
-from core.features.windowed import STAGE_WIDTHS
+from core.features import Region
+from core.features.windowed import STAGE_WIDTHS, WindowFeatures
+from core.photos import Pixels
 from core.photos.foreground import foreground
-from core.photos.photo import Pixels
 
 PHOTO_SIDE = 640
 
@@ -30,17 +29,16 @@ class Subject:
     mask: np.ndarray
 
     @classmethod
-    def of(cls, title: str, region: Region, extracted: Arrays) -> Self:
-        """Takes what `InceptionWindows` gives for the region."""
+    def of(cls, title: str, region: Region, extracted: WindowFeatures) -> Self:
         photo = region.read()
         box = photo.region(region.box)
         scale = PHOTO_SIDE / max(box.width, box.height)
         pixels = photo.pixels(box, (round(box.width * scale), round(box.height * scale)))
-        boxes = np.rint((extracted["boxes"] - (box.left, box.top) * 2) * scale).astype(int)
-        features = extracted["windows"][:, -STAGE_WIDTHS[-1] :].astype(np.float32)
+        boxes = np.rint((extracted.boxes - (box.left, box.top) * 2) * scale).astype(int)
+        features = extracted.windows[:, -STAGE_WIDTHS[-1] :].astype(np.float32)
         # A drawn box lies on the garment, whose own colour would pass for a backdrop.
         mask = np.ones(pixels.shape[:2], np.uint8) if region.box else foreground(pixels)
-        return cls(title, features, boxes, extracted["boxes"], pixels, mask)
+        return cls(title, features, boxes, extracted.boxes, pixels, mask)
 
     def __len__(self) -> int:
         return len(self.features)

@@ -8,9 +8,9 @@ from core.maps.drawing import colour_of, css
 from core.maps.map_figures import LAND_SCALE
 from core.maps.plotting import figure, grid_axes
 from core.maps.study import Study
-from core.maps.tuning import DIALS
+from core.maps.tuning import SLIDERS
 from core.som.sweep import Axis, Sweep
-from core.som.training import Snapshot
+from core.som.training import TrainingFrame
 
 ERRORS = ("Quantization error", "Topographic error")
 _MOST_POINTS = 200
@@ -76,7 +76,7 @@ def replay(study: Study) -> Any:
     )
 
 
-def _frame(snapshot: Snapshot) -> list[dict[str, Any]]:
+def _frame(snapshot: TrainingFrame) -> list[dict[str, Any]]:
     """Heights fill a byte's range in every frame, as a random start dwarfs what comes after."""
     heights = snapshot.u_matrix - snapshot.u_matrix.min()
     rows, cols = snapshot.placement.winners.T
@@ -94,7 +94,7 @@ def sweep_maps(sweep: Sweep) -> dict[str, Any]:
 
 def _heat_map(sweep: Sweep, name: str, errors: np.ndarray) -> Any:
     def axis(of: Axis) -> dict[str, Any]:
-        return {"title": DIALS[of.setting].label, "type": "category", "showgrid": False}
+        return {"title": SLIDERS[of.setting].label, "type": "category", "showgrid": False}
 
     cells = {
         "type": "heatmap",

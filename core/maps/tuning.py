@@ -1,20 +1,21 @@
 """The settings that people tune: their ranges on sliders, presets and saved names."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, get_args
 
-from core.catalogue.store import Catalogue
+from core import validation
+from core.catalogue import Catalogue
 from core.errors import RackmatchError
 from core.som.estimator import SelfOrganizingMap
 from core.som.settings import PAPER_ESOM, PAPER_SOM, Start, Topology
 
 SAVED_PREFIX = "som/"
-LONGEST_NAME = 40
+MAX_NAME_LENGTH = 40
 
 
 @dataclass(frozen=True)
-class Dial:
+class Slider:
     """A numeric setting's slider, and the values that a sweep tries for it."""
 
     label: str
@@ -24,17 +25,17 @@ class Dial:
     swept: tuple[float, ...] = ()
 
 
-DIALS = {
-    "rows": Dial("Rows", 2, 64, 1, (4, 8, 16, 32, 50)),
-    "cols": Dial("Columns", 2, 64, 1, (4, 8, 16, 32, 50)),
-    "learning_rate": Dial("Learning rate L0", 0.05, 2.0, 0.05, (0.1, 0.5, 1.0, 1.5, 2.0)),
-    "time_scale": Dial("Time scale λ", 10.0, 1000.0, 10.0, (25, 50, 100, 200, 400)),
-    "radius": Dial("Starting radius σ0", 0.5, 32.0, 0.5, (2, 4, 8, 16, 24)),
-    "stop_radius": Dial("Stopping radius", 0.1, 4.0, 0.1, (0.25, 0.5, 1.0, 2.0, 3.0)),
-    "seed": Dial("Seed", 0, 99, 1, (0, 1, 2, 3, 4)),
-    "parts": Dial("Parts (0 is automatic)", 0, 10, 1),
+SLIDERS = {
+    "rows": Slider("Rows", 2, 64, 1, (4, 8, 16, 32, 50)),
+    "cols": Slider("Columns", 2, 64, 1, (4, 8, 16, 32, 50)),
+    "learning_rate": Slider("Learning rate L0", 0.05, 2.0, 0.05, (0.1, 0.5, 1.0, 1.5, 2.0)),
+    "time_scale": Slider("Time scale λ", 10.0, 1000.0, 10.0, (25, 50, 100, 200, 400)),
+    "radius": Slider("Starting radius σ0", 0.5, 32.0, 0.5, (2, 4, 8, 16, 24)),
+    "stop_radius": Slider("Stopping radius", 0.1, 4.0, 0.1, (0.25, 0.5, 1.0, 2.0, 3.0)),
+    "seed": Slider("Seed", 0, 99, 1, (0, 1, 2, 3, 4)),
+    "parts": Slider("Parts (0 is automatic)", 0, 10, 1),
 }
-SWEEPABLE = tuple(name for name, dial in DIALS.items() if dial.swept)
+SWEEPABLE = tuple(name for name, slider in SLIDERS.items() if slider.swept)
 CHOICES = {"start": get_args(Start), "topology": get_args(Topology)}
 
 
@@ -64,12 +65,12 @@ class Tuning:
         """With these settings, which may be given as text."""
         return replace(self, **{name: _parsed(name, value) for name, value in values.items()})
 
-    def on_dials(self) -> "Tuning":
+    def on_sliders(self) -> "Tuning":
         """Itself, if the sliders can reach it. That bounds what a link can ask of a server."""
-        for name, dial in DIALS.items():
-            if not dial.low <= (value := getattr(self, name)) <= dial.high:
+        for name, slider in SLIDERS.items():
+            if not slider.low <= (value := getattr(self, name)) <= slider.high:
                 raise RackmatchError(
-                    f"{name}={value} is off its slider. Use {dial.low:g} to {dial.high:g}."
+                    f"{name}={value} is off its slider. Use {slider.low:g} to {slider.high:g}."
                 )
         return self
 
@@ -79,19 +80,9 @@ class Tuning:
 
 
 def _parsed(name: str, value: Any) -> Any:
-    if name in CHOICES:
-        if value not in CHOICES[name]:
-            raise RackmatchError(f'{name} cannot be "{value}". Use {", ".join(CHOICES[name])}.')
-        return value
-    if name not in DIALS:
-        known = ", ".join([*DIALS, *CHOICES])
-        raise RackmatchError(f'A map has no setting "{name}". Its settings: {known}.')
-    kind = type(DIALS[name].step)
-    try:
-        return kind(value)
-    except (TypeError, ValueError, OverflowError):
-        noun = "a whole number" if kind is int else "a number"
-        raise RackmatchError(f'{name} cannot be "{value}". Use {noun}.') from None
+    if name not in (kinds := {field.name: field.type for field in fields(Tuning)}):
+        raise RackmatchError(f'A map has no setting "{name}". Its settings: {", ".join(kinds)}.')
+    return validation.setting(name, value, kinds[name])
 
 
 PRESETS = {"SOM": Tuning(**PAPER_SOM), "ESOM": Tuning(**PAPER_ESOM)}
@@ -106,9 +97,9 @@ def saved(catalogue: Catalogue) -> dict[str, Tuning]:
 def save(catalogue: Catalogue, name: str, tuning: Tuning) -> None:
     """Keeps the settings in the catalogue, in place of any under the same name."""
     name = name.strip()
-    if not 0 < len(name) <= LONGEST_NAME or name.upper() in PRESETS:
+    if not 0 < len(name) <= MAX_NAME_LENGTH or name.upper() in PRESETS:
         raise RackmatchError(
-            f'Cannot save settings as "{name}". Use a name of 1 to {LONGEST_NAME} characters, '
+            f'Cannot save settings as "{name}". Use a name of 1 to {MAX_NAME_LENGTH} characters, '
             f"other than {' or '.join(PRESETS)}."
         )
     catalogue.save_setting(SAVED_PREFIX + name, asdict(tuning))

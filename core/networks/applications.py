@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,11 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
-from core.cache import Arrays
+from core.arrays import flatten, restore
 from core.errors import RackmatchError
 from core.jobs import Progress
 from core.networks import child
-from core.networks.course import backend, import_keras
-from core.networks.pretrained import NORM_PARTS, Published
+from core.networks.pretrained import NORM_PARTS, WeightLookup
 from core.networks.weights import Weights
 
 CLASSES = {"vgg16": "VGG16", "densenet121": "DenseNet121", "xception": "Xception"}
@@ -44,11 +44,18 @@ HUB = {
 BATCH = 16
 
 
+@dataclass(frozen=True)
+class NetworkRun:
+    """A network's (n, dim) outputs, its number of parameters, and its seconds for each photo."""
+
+    outputs: np.ndarray
+    parameters: int
+    seconds: float
+
+
 def in_folder(name: str, folder: Path | None) -> Path | None:
     """Keras's own file of weights without the top, under the name that Keras gives it."""
-    return (
-        next(iter(sorted(folder.glob(f"{name}*.h5"))), None) if folder and name in CLASSES else None
-    )
+    return min(folder.glob(f"{name}*.h5"), default=None) if folder and name in CLASSES else None
 
 
 def weights_of(name: str, folder: Path | None, progress: Progress) -> Path:
@@ -61,18 +68,18 @@ def weights_of(name: str, folder: Path | None, progress: Progress) -> Path:
 
 def features(
     name: str, weights: Path, photos: np.ndarray, on_step: Callable[[int], None]
-) -> Arrays:
-    """The (n, dim) average pool as `features`, with `parameters` and the `seconds` a photo."""
+) -> NetworkRun:
+    """The outputs are the average pool."""
     with tempfile.TemporaryDirectory() as scratch:
-        save_file({"photos": photos}, path := Path(scratch) / "arrays")
+        save_file(flatten(photos), path := Path(scratch) / "arrays")
         child.run_module(
             __name__,
             *(name, weights.resolve(), path),
-            backend=backend(),
+            backend=child.training_backend(),
             failure=f'Could not run {name} with "{weights}"',
             on_step=on_step,
         )
-        return load_file(path)
+        return restore(NetworkRun, load_file(path))
 
 
 def build(name: str, weights: Path, side: int) -> tuple[Any, Callable[[np.ndarray], np.ndarray]]:
@@ -97,7 +104,7 @@ def build(name: str, weights: Path, side: int) -> tuple[Any, Callable[[np.ndarra
     return model, keras.applications.densenet.preprocess_input
 
 
-def _load_timm(model: Any, published: Published) -> None:
+def _load_timm(model: Any, published: WeightLookup) -> None:
     """VGG's layers are numbered there, each ReLU too, and DenseNet's have other names."""
     number = 0
     for layer in model.layers[1:]:
@@ -120,8 +127,8 @@ def _densenet_name(name: str) -> str:
 
 
 def _main(name: str, weights: str, path: str) -> None:
-    import_keras()
-    photos = load_file(path)["photos"]
+    child.import_keras()
+    photos = restore(np.ndarray, load_file(path))
     model, normalised = build(name, Path(weights), photos.shape[1])
     outputs, times = [], []
     # Every batch is full, so that none is compiled anew. There are at least three, to time.
@@ -131,12 +138,9 @@ def _main(name: str, weights: str, path: str) -> None:
         outputs.append(model.predict_on_batch(normalised(batch)))
         times.append((time.perf_counter() - began) / BATCH)
         child.report_step(min(start + BATCH, len(photos)))
-    result = {
-        "features": np.concatenate(outputs)[: len(photos)],
-        "parameters": np.array(sum(np.prod(w.shape) for w in model.trainable_weights)),
-        "seconds": np.array(np.median(times)),
-    }
-    save_file(result, path)
+    parameters = sum(np.prod(weight.shape) for weight in model.trainable_weights)
+    run = NetworkRun(np.concatenate(outputs)[: len(photos)], parameters, float(np.median(times)))
+    save_file(flatten(run), path)
 
 
 if __name__ == "__main__":

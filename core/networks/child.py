@@ -1,6 +1,7 @@
 """Running Keras work in a child process, which takes its imports and memory with it."""
 
 import os
+import platform
 import subprocess
 import sys
 import tempfile
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 
 from core import cache
 from core.errors import RackmatchError
+from core.networks.quiet import import_jax, import_tensorflow
 
 REPORT = "done "
 
@@ -53,3 +55,18 @@ def without_modules(*names: str) -> Iterator[None]:
     yield
     for name in names:
         del sys.modules[name]
+
+
+def training_backend() -> str:
+    chosen = (os.environ.get(name) for name in ("RACKMATCH_RUNTIME", "KERAS_BACKEND"))
+    return "jax" if "jax" in chosen else "tensorflow"
+
+
+def import_keras() -> None:
+    """In the child."""
+    # TensorFlow leaves oneDNN off on many x86 processors, where it halves a convolution's time.
+    if platform.machine().lower() in ("x86_64", "amd64"):
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    with without_modules("sklearn", "pandas", "matplotlib"):
+        import_jax() if training_backend() == "jax" else import_tensorflow()
+        import keras  # noqa: F401

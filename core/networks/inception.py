@@ -3,10 +3,10 @@
 import keras
 from keras import layers, ops
 
-from core.networks.pretrained import Published, Tensor, folded, loaded
+from core.networks.pretrained import Tensor, WeightLookup, folded, loaded
 
 
-def build(published: Published, side: int) -> keras.Model:
+def build(published: WeightLookup, side: int) -> keras.Model:
     """Maps photos to the average pools of its three stages: (n, 288), (n, 768) and (n, 2048)."""
     net = _Blocks(published)
     photos = keras.Input((side, side, 3), dtype="uint8")
@@ -20,7 +20,7 @@ def build(published: Published, side: int) -> keras.Model:
     return keras.Model(photos, [layers.GlobalAveragePooling2D()(s) for s in (early, middle, x)])
 
 
-def first_stage(published: Published, photos: Tensor) -> Tensor:
+def first_stage(published: WeightLookup, photos: Tensor) -> Tensor:
     """The 288 feature maps after the stem and the first three blocks."""
     net = _Blocks(published)
     x = layers.Rescaling(1 / 127.5, offset=-1)(photos)
@@ -31,7 +31,7 @@ def first_stage(published: Published, photos: Tensor) -> Tensor:
 
 
 class _Blocks:
-    def __init__(self, published: Published) -> None:
+    def __init__(self, published: WeightLookup) -> None:
         self.published = published
 
     def stem(self, x: Tensor) -> Tensor:

@@ -4,10 +4,10 @@ import keras
 from keras import ops
 
 from core.networks.inception import channels_first, first_stage
-from core.networks.pretrained import Published
+from core.networks.pretrained import WeightLookup
 
 
-def build(published: Published, side: int) -> keras.Model:
+def build(published: WeightLookup, side: int) -> keras.Model:
     """Maps photos to (n, rows, columns, 288) feature maps."""
     photos = keras.Input((side, side, 3), dtype="uint8")
     maps = first_stage(published, photos)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 Tensor = Any
-Published = Callable[[str], np.ndarray]
+WeightLookup = Callable[[str], np.ndarray]
 """Looks up a weight by the name that its publisher gave it."""
 
 
@@ -21,7 +21,7 @@ NORM_PARTS = ("weight", "bias", "running_mean", "running_var")
 
 
 def folded(
-    published: Published, convolution: str, norm: str, epsilon: float
+    published: WeightLookup, convolution: str, norm: str, epsilon: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """PyTorch's convolution and batch normalisation, as one Keras kernel and bias."""
     gain, shift, mean, variance = (published(f"{norm}.{part}") for part in NORM_PARTS)

@@ -3,12 +3,12 @@
 import keras
 from keras import layers, ops
 
-from core.networks.pretrained import Published, Tensor, folded, loaded
+from core.networks.pretrained import Tensor, WeightLookup, folded, loaded
 
 DEPTHS = (3, 4, 6, 3)
 
 
-def build(published: Published, side: int) -> keras.Model:
+def build(published: WeightLookup, side: int) -> keras.Model:
     """Maps normalised photos to (n, 2048). Unlike Keras's own, it strides in the 3×3 layers."""
 
     def conv(x: Tensor, name: str, norm: str, strides: int = 1) -> Tensor:

@@ -13,6 +13,7 @@ import numpy as np
 from core import cache as arrays
 from core.errors import RackmatchError
 from core.jobs import Progress, silent
+from core.memo import Memo
 from core.networks import export
 from core.networks.backends import JaxNetwork, KerasNetwork, TensorFlowNetwork
 from core.networks.quiet import import_openvino
@@ -76,12 +77,12 @@ BACKENDS: dict[str, type[KerasNetwork]] = {"tensorflow": TensorFlowNetwork, "jax
 def _compiled_once(core: Any, model: Any, options: dict[str, Any], key: str) -> Any:
     """Lowering the 8-bit transformer takes a second. OpenVINO's own cache has no checksum."""
 
-    def lower() -> arrays.Arrays:
+    def lower() -> np.ndarray:
         blob = core.compile_model(model, "CPU", options).export_model()
-        return {"blob": np.frombuffer(blob.getvalue(), np.uint8)}
+        return np.frombuffer(blob.getvalue(), np.uint8)
 
     cpu = [core.get_property("CPU", p) for p in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-    blob = arrays.cached(f"compiled/{key}/{cpu}", lower)["blob"]
+    blob = arrays.cached(f"compiled/{key}/{cpu}", np.ndarray, lower)
     return core.import_model(import_openvino().Tensor(blob), "CPU", options)
 
 
@@ -90,8 +91,7 @@ RUNTIMES: dict[str, Callable[[NetworkSpec, Progress], Network]] = {
     **BACKENDS,
 }
 
-_networks: dict[tuple[str, str], Network] = {}
-_loading: dict[tuple[str, str], threading.Lock] = {}
+_networks = Memo(64)
 
 
 def runtime_name() -> str:
@@ -123,11 +123,8 @@ def device() -> str:
 
 def load(spec: NetworkSpec, progress: Progress = silent) -> Network:
     """The network, downloaded and prepared if need be, and loaded once a process."""
-    key = (runtime_name(), spec.identity)
-    with _loading.setdefault(key, threading.Lock()):
-        if key not in _networks:
-            _networks[key] = RUNTIMES[key[0]](spec, progress)
-    return _networks[key]
+    name = runtime_name()
+    return _networks.get((name, spec.identity), (), lambda: RUNTIMES[name](spec, progress))
 
 
 @cache

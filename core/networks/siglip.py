@@ -1,20 +1,18 @@
-"""The image tower of SigLIP 2 (base, 16-pixel patches): a transformer with attention pooling."""
+"""The image tower of SigLIP 2: a transformer with attention pooling."""
 
 import keras
 import numpy as np
 from keras import layers, ops
 
-from core.networks.pretrained import Published, Tensor
+from core.networks.backbone import BACKBONE
+from core.networks.pretrained import Tensor, WeightLookup
 from core.networks.transformer import HEADS, WIDTH, Tower, dense, merge_heads, split_heads
 
-PATCH, PUBLISHED_GRID = 16, 14
-# The last two blocks trade a patch's own detail for the meaning of the whole photo.
-PATCH_BLOCK = 10
-SUMMARY_BLOCKS = (4, 8, 12)
+PATCH = BACKBONE.patch
 
 
-def build(published: Published, side: int) -> keras.Model:
-    """Maps photos to (n, 768) pooled vectors, (n, patches, 768) tokens and (n, 3, 768) summaries.
+def build(published: WeightLookup, side: int) -> keras.Model:
+    """Maps photos to (n, dim) pooled vectors, (n, patches, dim) tokens and (n, 3, dim) summaries.
 
     A summary is the mean normalised token of an early, a middle or the last block.
     """
@@ -23,8 +21,10 @@ def build(published: Published, side: int) -> keras.Model:
     blocks = tower.blocks(tower.embed(photos, side // PATCH))
     pooled = tower.pool(tower.norm(blocks[-1], "post_layernorm"))
     normalised = layers.LayerNormalization(center=False, scale=False)
-    summaries = [ops.mean(normalised(blocks[i]), 1, keepdims=True) for i in SUMMARY_BLOCKS]
-    return keras.Model(photos, [pooled, blocks[PATCH_BLOCK], ops.concatenate(summaries, 1)])
+    summaries = [ops.mean(normalised(blocks[i]), 1, keepdims=True) for i in BACKBONE.summary_blocks]
+    return keras.Model(
+        photos, [pooled, blocks[BACKBONE.patch_block], ops.concatenate(summaries, 1)]
+    )
 
 
 class _ImageTower(Tower):
@@ -36,8 +36,8 @@ class _ImageTower(Tower):
 
     def positions(self, grid: int) -> np.ndarray:
         """The nearest published ones: interpolated positions move the outputs twice as far."""
-        nearest = (2 * np.arange(grid) + 1) * PUBLISHED_GRID // (2 * grid)
-        cells = (nearest[:, None] * PUBLISHED_GRID + nearest).ravel()
+        nearest = (2 * np.arange(grid) + 1) * BACKBONE.grid // (2 * grid)
+        cells = (nearest[:, None] * BACKBONE.grid + nearest).ravel()
         return self.published("embeddings.position_embedding.weight")[cells]
 
     def pool(self, x: Tensor) -> Tensor:

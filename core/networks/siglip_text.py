@@ -2,12 +2,12 @@
 
 import keras
 
-from core.networks.pretrained import Published
+from core.networks.pretrained import WeightLookup
 from core.networks.transformer import WIDTH, Tower
 
 
-def build(published: Published, side: int) -> keras.Model:
-    """Maps (n, side, 768) token embeddings to (n, 768) vectors in the image tower's space."""
+def build(published: WeightLookup, side: int) -> keras.Model:
+    """Maps (n, side, dim) token embeddings to (n, dim) vectors in the image tower's space."""
     tower = Tower(published, "text_model")
     tokens = keras.Input((side, WIDTH))
     x = tokens + tower.published("embeddings.position_embedding.weight")[None]

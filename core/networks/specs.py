@@ -1,19 +1,15 @@
 """The networks that Rackmatch runs, described without importing Keras."""
 
 import importlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from core.networks.backbone import BACKBONE
 from core.networks.weights import Weights
 
 WEIGHTS = {
-    "siglip": Weights(
-        "google/siglip2-base-patch16-224",
-        revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
-        sha256="612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
-        megabytes=1501,
-    ),
+    "siglip": BACKBONE.weights,
     "inception": Weights(
         "timm/inception_v3.tv_in1k",
         revision="393d84cc85c467d8fbc0dc81a65c04e87a32572c",
@@ -21,12 +17,6 @@ WEIGHTS = {
         megabytes=96,
     ),
 }
-TOKENIZER = replace(
-    WEIGHTS["siglip"],
-    file="tokenizer.json",
-    sha256="cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
-    megabytes=34,
-)
 # Raise one from 1 when its outputs change: exports, features and indexes are then remade.
 DEFINITIONS = {"siglip": 2}
 
@@ -66,5 +56,5 @@ class NetworkSpec:
             return definition.build(tensors.get_tensor, self.side)
 
 
-SIGLIP = NetworkSpec("siglip", 224)
-SIGLIP_TEXT = NetworkSpec("siglip_text", 64)
+SIGLIP = NetworkSpec("siglip", BACKBONE.side)
+SIGLIP_TEXT = NetworkSpec("siglip_text", BACKBONE.text_tokens)

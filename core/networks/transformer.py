@@ -3,19 +3,20 @@
 import numpy as np
 from keras import layers, ops
 
-from core.networks.pretrained import Published, Tensor, loaded
+from core.networks.backbone import BACKBONE
+from core.networks.pretrained import Tensor, WeightLookup, loaded
 
-WIDTH, HEADS, DEPTH = 768, 12, 12
+WIDTH, HEADS = BACKBONE.width, BACKBONE.heads
 
 
 class Tower:
-    def __init__(self, published: Published, name: str) -> None:
-        self.published: Published = lambda weight: published(f"{name}.{weight}")
+    def __init__(self, published: WeightLookup, name: str) -> None:
+        self.published: WeightLookup = lambda weight: published(f"{name}.{weight}")
 
     def blocks(self, x: Tensor) -> list[Tensor]:
         """The input, then each block's output."""
         outputs = [x]
-        for i in range(DEPTH):
+        for i in range(BACKBONE.depth):
             outputs.append(self.block(outputs[-1], f"encoder.layers.{i}"))
         return outputs
 

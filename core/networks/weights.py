@@ -81,9 +81,7 @@ class Weights:
                 token=False,
                 tqdm_class=Reporting,
             )
-        except (
-            Exception
-        ) as error:  # The client raises its HTTP library's errors as well as its own.
+        except Exception as error:  # The client also raises its HTTP library's errors.
             raise RackmatchError(
                 f"Could not download {self.repository} from huggingface.co "
                 f"({str(error.__cause__ or error).splitlines()[0][:200]}). Check the network, or "
@@ -95,8 +93,8 @@ class Weights:
 def _sha256(path: Path, modified: int) -> str:
     """Remembered, because every search by words opens the weights."""
 
-    def read() -> cache.Arrays:
+    def read() -> np.ndarray:
         with path.open("rb") as file:
-            return {"digest": np.frombuffer(hashlib.file_digest(file, "sha256").digest(), np.uint8)}
+            return np.frombuffer(hashlib.file_digest(file, "sha256").digest(), np.uint8)
 
-    return cache.cached(f"sha256/{path}/{modified}", read)["digest"].tobytes().hex()
+    return cache.cached(f"sha256/{path}/{modified}", np.ndarray, read).tobytes().hex()

@@ -8,8 +8,8 @@ from core.photos.photo import Pixels
 
 # Grey levels. More would swallow white garments; less, and JPEG noise counts as foreground.
 TOLERANCE = 3
-LEAST_FOREGROUND = 0.03
-LEAST_PLAIN_BORDER = 0.3
+MIN_FOREGROUND = 0.03
+MIN_PLAIN_BORDER = 0.3
 
 
 def foreground(pixels: Pixels) -> NDArray[np.uint8]:
@@ -22,6 +22,6 @@ def foreground(pixels: Pixels) -> NDArray[np.uint8]:
     mask = (regions != regions[0, 0])[1:-1, 1:-1].astype(np.uint8)
     opened = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     plain_border = (np.abs(border - backdrop).max(axis=1) <= TOLERANCE).mean()
-    if opened.mean() < LEAST_FOREGROUND or plain_border < LEAST_PLAIN_BORDER:
+    if opened.mean() < MIN_FOREGROUND or plain_border < MIN_PLAIN_BORDER:
         return np.ones_like(mask)
     return opened.astype(np.uint8)

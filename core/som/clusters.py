@@ -20,7 +20,7 @@ from core.errors import RackmatchError
 from core.som.arrays import Floats, Integers
 from core.som.estimator import SelfOrganizingMap
 
-MOST_AUTOMATIC_PARTS = 8
+MAX_AUTOMATIC_PARTS = 8
 
 # Garment against background is nearly always the cleanest split, and says the least.
 _TWO_PART_HANDICAP = 0.15
@@ -63,7 +63,7 @@ def find_parts(som: SelfOrganizingMap, X: ArrayLike, n_parts: int | None = None)
         of_cells = _basins(ridges[:, count - 1 :], hits.ravel())
         return Parts(of_cells.reshape(hits.shape), of_cells[placement.cells])
 
-    most = min(n_parts or MOST_AUTOMATIC_PARTS, int(np.count_nonzero(hits)))
+    most = min(n_parts or MAX_AUTOMATIC_PARTS, int(np.count_nonzero(hits)))
     if n_parts is not None or most <= 2:
         return split(most)
     return _best_separated([split(count) for count in range(2, most + 1)], np.asarray(X))

@@ -1,5 +1,6 @@
 """The self-organizing map, as a scikit-learn estimator."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 from numpy.typing import ArrayLike
@@ -11,9 +12,10 @@ from core.som.budget import check_budget
 from core.som.features import checked_features
 from core.som.placement import Placement, place
 from core.som.settings import Settings, Start, Topology, Training
-from core.som.training import Snapshot, train
+from core.som.training import TrainingFrame, train
 
 
+@dataclass(eq=False, repr=False)
 class SelfOrganizingMap(BaseEstimator):  # type: ignore[misc]
     """A grid of cells that learns to put similar samples near each other.
 
@@ -45,34 +47,19 @@ class SelfOrganizingMap(BaseEstimator):  # type: ignore[misc]
         lattice_: The grid's geometry.
     """
 
-    def __init__(
-        self,
-        rows: int = 50,
-        cols: int = 50,
-        learning_rate: float = 1.0,
-        time_scale: float = 200,
-        radius: float = 24,
-        seed: int = 0,
-        *,
-        stop_radius: float = 0.5,
-        start: Start = "uniform",
-        topology: Topology = "planar",
-        training: Training = "online",
-        epochs: int = 20,
-        snapshots: bool = False,
-    ) -> None:
-        self.rows = rows
-        self.cols = cols
-        self.learning_rate = learning_rate
-        self.time_scale = time_scale
-        self.radius = radius
-        self.seed = seed
-        self.stop_radius = stop_radius
-        self.start = start
-        self.topology = topology
-        self.training = training
-        self.epochs = epochs
-        self.snapshots = snapshots
+    rows: int = 50
+    cols: int = 50
+    learning_rate: float = 1.0
+    time_scale: float = 200
+    radius: float = 24
+    seed: int = 0
+    _: KW_ONLY
+    stop_radius: float = 0.5
+    start: Start = "uniform"
+    topology: Topology = "planar"
+    training: Training = "online"
+    epochs: int = 20
+    snapshots: bool = False
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Trains on (n_samples, dim) features."""
@@ -86,7 +73,7 @@ class SelfOrganizingMap(BaseEstimator):  # type: ignore[misc]
         self.decay_ = settings.decay()
         if self.snapshots_:
             # Rounding decides between equal cells, and a replay must end on the winners shown.
-            self.snapshots_[-1] = Snapshot(self.n_iter_, self.u_matrix(), self.place(X))
+            self.snapshots_[-1] = TrainingFrame(self.n_iter_, self.u_matrix(), self.place(X))
         return self
 
     def place(self, X: ArrayLike) -> Placement:

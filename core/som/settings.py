@@ -3,12 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral, Real
 from types import MappingProxyType
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from annotated_types import Interval
 
+from core import validation
 from core.errors import RackmatchError
 from core.som.arrays import Floats
 from core.som.lattice import Lattice
@@ -29,24 +30,8 @@ MAX_ITERATIONS = 5_000_000
 # Above 2 an update overshoots its sample by more than it was short, so the weights diverge.
 MAX_LEARNING_RATE = 2
 
-_WHOLE_RANGES = {
-    "rows": (1, MAX_SIDE),
-    "cols": (1, MAX_SIDE),
-    "epochs": (2, 10_000),
-    "seed": (0, 2**64 - 1),
-}
-_REAL_RANGES = {
-    "learning_rate": (1e-6, MAX_LEARNING_RATE),
-    "time_scale": (1, 1e9),
-    "radius": (1e-3, 1e6),
-    "stop_radius": (1e-3, 1e6),
-}
-_CHOICES = {
-    "start": get_args(Start),
-    "topology": get_args(Topology),
-    "training": get_args(Training),
-    "snapshots": (False, True),
-}
+Side = Annotated[int, Interval(ge=1, le=MAX_SIDE)]
+Radius = Annotated[float, Interval(ge=1e-3, le=10**6)]
 
 
 @dataclass(frozen=True)
@@ -61,22 +46,33 @@ class Decay:
 class Settings:
     """The checked parameters of a `SelfOrganizingMap`, which describes them."""
 
-    rows: int
-    cols: int
-    learning_rate: float
-    time_scale: float
-    radius: float
-    seed: int
-    stop_radius: float
+    rows: Side
+    cols: Side
+    learning_rate: Annotated[float, Interval(ge=1e-6, le=MAX_LEARNING_RATE)]
+    time_scale: Annotated[float, Interval(ge=1, le=10**9)]
+    radius: Radius
+    seed: Annotated[int, Interval(ge=0, le=2**64 - 1)]
+    stop_radius: Radius
     start: Start
     topology: Topology
     training: Training
-    epochs: int
+    epochs: Annotated[int, Interval(ge=2, le=10_000)]
     snapshots: bool
 
     def __post_init__(self) -> None:
-        self._check_each()
-        self._check_together()
+        validation.check_settings(self)
+        if self.lattice.n_cells == 1:
+            raise RackmatchError("A 1×1 map has nothing to organize. Raise rows or cols.")
+        if self.radius <= self.stop_radius:
+            raise RackmatchError(
+                f"The map would not train: radius {self.radius} is not above stop_radius "
+                f"{self.stop_radius}, where training ends. Raise radius or lower stop_radius."
+            )
+        if self.n_iter > MAX_ITERATIONS:
+            raise RackmatchError(
+                f"time_scale {self.time_scale} gives {self.n_iter:,} iterations, over the limit of "
+                f"{MAX_ITERATIONS:,}. Lower it, or use batch training."
+            )
 
     @property
     def lattice(self) -> Lattice:
@@ -95,34 +91,3 @@ class Settings:
             return Decay(np.ones(self.n_iter), radii)
         fade = np.exp(-np.arange(self.n_iter) / self.time_scale)
         return Decay(self.learning_rate * fade, self.radius * fade)
-
-    def _check_each(self) -> None:
-        kinds = ((Integral, "a whole number", _WHOLE_RANGES), (Real, "a number", _REAL_RANGES))
-        for kind, noun, ranges in kinds:
-            for name, (low, high) in ranges.items():
-                value = getattr(self, name)
-                if not (issubclass(type(value), kind) and low <= value <= high):
-                    raise RackmatchError(
-                        f"A map cannot train with {name}={value!r}. "
-                        f"Use {noun} from {low:,} to {high:,}."
-                    )
-        for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
-                raise RackmatchError(
-                    f"A map cannot train with {name}={value!r}. "
-                    f"Use one of: {', '.join(map(str, choices))}."
-                )
-
-    def _check_together(self) -> None:
-        if self.lattice.n_cells == 1:
-            raise RackmatchError("A 1×1 map has nothing to organize. Raise rows or cols.")
-        if self.radius <= self.stop_radius:
-            raise RackmatchError(
-                f"The map would not train: radius {self.radius} is not above stop_radius "
-                f"{self.stop_radius}, where training ends. Raise radius or lower stop_radius."
-            )
-        if self.n_iter > MAX_ITERATIONS:
-            raise RackmatchError(
-                f"time_scale {self.time_scale} gives {self.n_iter:,} iterations, over the limit of "
-                f"{MAX_ITERATIONS:,}. Lower it, or use batch training."
-            )

@@ -1,6 +1,6 @@
 """Both errors of a map over a grid of two settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.errors import RackmatchError
+from core.jobs import Progress, silent, tracked
 from core.som.arrays import Floats
 from core.som.budget import MAX_SECONDS, check_budget, estimated_seconds
 from core.som.estimator import SelfOrganizingMap
@@ -40,25 +41,22 @@ def sweep(
     X: ArrayLike,
     down: Axis,
     across: Axis,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Progress = silent,
     max_seconds: float = MAX_SECONDS,
 ) -> Sweep:
     """Trains on (n_samples, dim) features with each pair of values and `som`'s other settings.
 
-    `som` is left as it is. `progress` is told the runs done and their total after each one.
-    A sweep that is estimated to outlast `max_seconds` is refused.
+    `som` is left as it is. A sweep that is estimated to outlast `max_seconds` is refused.
     """
     base = som.get_params() | {"snapshots": False}
     _check_axes(down, across, [name for name in base if name != "snapshots"])
     samples = checked_features(SelfOrganizingMap(), X, fitting=True)
     runs = _plan(base, down, across, samples, max_seconds)
     quantization, topographic = np.full((2, len(down.values), len(across.values)), np.nan)
-    for done, (spot, settings) in enumerate(runs.items(), start=1):
+    for spot, settings in tracked(runs.items(), len(runs), "Training maps", progress):
         placement = SelfOrganizingMap(**asdict(settings)).fit(samples).place(samples)
         quantization[spot] = placement.quantization_error
         topographic[spot] = placement.topographic_error
-        if progress:
-            progress(done, len(runs))
     return Sweep(down, across, quantization, topographic)
 
 

@@ -16,7 +16,7 @@ MAX_SNAPSHOTS = 40
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class TrainingFrame:
     """The (rows, cols) U-matrix and the training samples' places after some iterations."""
 
     iteration: int
@@ -30,7 +30,7 @@ def snapshot_iterations(settings: Settings) -> set[int]:
     return {round(iteration) for iteration in np.linspace(0, settings.n_iter, count)}
 
 
-def train(settings: Settings, samples: Floats) -> tuple[Floats, list[Snapshot]]:
+def train(settings: Settings, samples: Floats) -> tuple[Floats, list[TrainingFrame]]:
     """Maps (n_samples, dim) samples to (n_cells, dim) weights and the snapshots asked for."""
     lattice, rng = settings.lattice, np.random.default_rng(settings.seed)
     start = starting_weights(settings, samples, rng)
@@ -40,9 +40,9 @@ def train(settings: Settings, samples: Floats) -> tuple[Floats, list[Snapshot]]:
     in_span = span_is_cheaper(len(samples), len(centre), lattice.n_cells)
     space = (SampleSpan if in_span else FeatureSpace)(start, samples - centre, lattice)
 
-    def snapshot(iteration: int, weights: Floats) -> Snapshot:
+    def snapshot(iteration: int, weights: Floats) -> TrainingFrame:
         u_matrix = lattice.u_matrix(space.squared_gaps(weights))
-        return Snapshot(iteration, u_matrix, place(weights, space.samples, lattice))
+        return TrainingFrame(iteration, u_matrix, place(weights, space.samples, lattice))
 
     weights = space.start.copy()
     snapshots = [snapshot(0, weights)] if settings.snapshots else []

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from core.catalogue.listing import Listing
-from core.catalogue.records import Product, Skipped
+from core.catalogue import Listing, Product, Skipped
 from core.catalogue.store import Catalogue, Change
 from core.sources import formats
 from core.sources.entries import Contents, Entry
@@ -13,9 +12,9 @@ from core.sources.staging import Staged, StagedPhoto
 from core.sources.tables import plain
 
 # Two or three ids with one photo are duplicate listings. More are a size chart or a placeholder.
-MOST_STYLES_A_PHOTO = 3
+MAX_STYLES_PER_PHOTO = 3
 # A column called "style" may hold words such as "casual", which link nothing.
-MOST_COLOURWAYS = 30
+MAX_COLOURWAYS = 30
 
 
 @dataclass(frozen=True)
@@ -46,9 +45,8 @@ class Accepted:
 
 
 def plan(contents: Contents, catalogue: Catalogue | None) -> Plan:
-    on_sale, archived = (
-        (catalogue.products, catalogue.archived) if catalogue else (Listing(()),) * 2
-    )
+    none = Listing(())
+    on_sale, archived = (catalogue.products, catalogue.archived) if catalogue else (none, none)
     known = {product.id: product for product in (*on_sale, *archived)}
     entries = list(_under_known_ids(contents.entries, known))
     spared = {entry.id for entry in entries} | contents.unread
@@ -103,6 +101,6 @@ def _shared(entries: Sequence[Entry], staged: Staged) -> tuple[set[str], list[Sk
             "as they would a size chart, so it is not indexed.",
         )
         for digest, styles in owners.items()
-        if len(set(styles.values())) > MOST_STYLES_A_PHOTO or len(styles) > MOST_COLOURWAYS
+        if len(set(styles.values())) > MAX_STYLES_PER_PHOTO or len(styles) > MAX_COLOURWAYS
     }
     return set(reports), list(reports.values())

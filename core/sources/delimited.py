@@ -12,8 +12,8 @@ from core.sources.lines import Line
 from core.sources.text import TABLE_ENCODINGS, to_text
 
 DELIMITERS = ",;\t|"
-MOST_CELLS_A_LINE = 100_000
-MOST_BROKEN_QUOTES = 100
+MAX_CELLS_PER_LINE = 100_000
+MAX_BROKEN_QUOTES = 100
 BROKEN_QUOTE = 'A quote (") is not closed where its cell ends. Remove it, or quote the whole cell.'
 # A shop's descriptions can hold whole photos as text.
 csv.field_size_limit(limits.TABLE_BYTES)
@@ -38,7 +38,7 @@ def _lines(physical: Sequence[str], delimiter: str, name: str) -> Iterator[Line]
         if start == len(physical):
             return
         # A long description may hold many commas too, so this is only a bound on memory.
-        limits.check(physical[start].count(delimiter), MOST_CELLS_A_LINE, name, "cells in a row")
+        limits.check(physical[start].count(delimiter), MAX_CELLS_PER_LINE, name, "cells in a row")
         reader = csv.reader(
             map(physical.__getitem__, range(start, len(physical))),
             delimiter=delimiter,
@@ -50,7 +50,7 @@ def _lines(physical: Sequence[str], delimiter: str, name: str) -> Iterator[Line]
         except csv.Error:
             cells = None
         if cells is None or _are_rows(physical[start : start + reader.line_num], delimiter):
-            if (broken := broken + 1) > MOST_BROKEN_QUOTES:
+            if (broken := broken + 1) > MAX_BROKEN_QUOTES:
                 raise RackmatchError(f"{name}, row {number}, and many before it: {BROKEN_QUOTE}")
             yield Line(number, physical[start].replace('"', "").split(delimiter), BROKEN_QUOTE)
             start += 1

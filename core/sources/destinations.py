@@ -10,8 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from core.catalogue import places
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue, places
 from core.errors import RackmatchError
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from core.catalogue.records import Skipped
+from core.catalogue import Skipped
 from core.errors import RackmatchError
-from core.photos.box import Box
+from core.photos import Box
 
 
 @dataclass(frozen=True)

@@ -6,46 +6,66 @@ import re
 import shutil
 import zipfile
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 from safetensors import SafetensorError, safe_open
 
-from core.catalogue import database
-from core.catalogue.records import LabelledQuery, Product, Skipped
-from core.catalogue.store import Catalogue
+from core import validation
+from core.catalogue import Product, Skipped, database
+from core.catalogue.store import TRAINED, Catalogue
 from core.errors import RackmatchError
 from core.files import replacing
 from core.jobs import Progress, silent, tracked
-from core.photos.box import Box
+from core.photos import Box
 from core.sources import limits
 from core.sources.entries import Contents, Entry, PhotoRef, QueryRow
 from core.sources.finder import PhotoFinder
 
-T = TypeVar("T")
-
 MANIFEST = "rackmatch.json"
-TRAINED = "trained"
-"""The folder for what was trained on a catalogue. Checkpoints lie in folders inside it."""
 MODEL_NAME = re.compile(r"[a-z0-9][\w.-]{0,100}\.(safetensors|json)", re.ASCII)
 # These describe one copy on one computer. A zip must not be able to publish a query set.
 LOCAL_SETTINGS = frozenset({"name", "public_query_sets", "revision", "source", "synthetic"})
 
 
+@dataclass(frozen=True)
+class _ExportedProduct(Product):
+    archived: bool = field(kw_only=True)
+
+
+@dataclass(frozen=True)
+class _ExportedQuery:
+    name: str
+    photo: str
+    product: str
+    box: list[float] | None
+    adjusted_box: list[float] | None
+    tags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Manifest:
+    products: list[_ExportedProduct]
+    query_sets: dict[str, list[_ExportedQuery]]
+    settings: dict[str, Any]
+
+
 def write_export(catalogue: Catalogue, file: BinaryIO, progress: Progress = silent) -> None:
-    products = [_product(product, archived=False) for product in catalogue.products]
-    products += [_product(product, archived=True) for product in catalogue.archived]
-    queries = {name: [*map(_query, catalogue.queries(name))] for name in catalogue.query_sets()}
+    products = [_ExportedProduct(**vars(each), archived=False) for each in catalogue.products]
+    products += [_ExportedProduct(**vars(each), archived=True) for each in catalogue.archived]
+    queries = {name: catalogue.queries(name) for name in catalogue.query_sets()}
     manifest = {
         "format": database.FORMAT,
         "products": products,
         "query_sets": queries,
         "settings": _portable(catalogue.settings("")),
     }
-    digests = {photo for product in products for photo in product["photos"]}
-    digests.update(query["photo"] for each in queries.values() for query in each)
+    digests = {photo for product in products for photo in product.photos}
+    digests.update(query.photo for each in queries.values() for query in each)
     with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
-        archive.writestr(MANIFEST, json.dumps(manifest, indent=1), zipfile.ZIP_DEFLATED)
+        text = json.dumps(manifest, indent=1, default=_as_json)
+        archive.writestr(MANIFEST, text, zipfile.ZIP_DEFLATED)
         for digest in tracked(sorted(digests), len(digests), "Exporting photos", progress):
             archive.write(catalogue.photo_path(digest), _file_name(digest))
         for path in _models(catalogue.folder):
@@ -56,24 +76,25 @@ def read_export(folder: Path) -> Contents:
     limits.check((folder / MANIFEST).stat().st_size, limits.TABLE_BYTES, MANIFEST, "bytes")
     finder = PhotoFinder(folder, [folder], advice="Export the catalogue again.")
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        database.check_format(manifest["format"], "The export")
-        return Contents(
-            [_entry(product, finder) for product in manifest["products"]],
-            query_sets={
-                name: [_query_row(query, name, finder) for query in queries]
-                for name, queries in manifest["query_sets"].items()
-            },
-            settings=_portable(manifest["settings"]),
-            verbatim=True,
-            models=_models(folder),
-        )
+        parsed = json.loads((folder / MANIFEST).read_bytes())
+        database.check_format(parsed["format"], "The export")
+        manifest = validation.manifest(_Manifest, parsed)
     except RackmatchError:
         raise
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise RackmatchError(
-            f"{MANIFEST} is damaged ({error!r}). Export the catalogue again."
+            f"{MANIFEST} is damaged ({error}). Export the catalogue again."
         ) from None
+    return Contents(
+        [_entry(product, finder) for product in manifest.products],
+        query_sets={
+            name: [_query_row(query, name, finder) for query in queries]
+            for name, queries in manifest.query_sets.items()
+        },
+        settings=_portable(manifest.settings),
+        verbatim=True,
+        models=_models(folder),
+    )
 
 
 def restore_models(models: Iterable[Path], catalogue: Catalogue) -> list[Skipped]:
@@ -110,43 +131,26 @@ def _is_readable(path: Path) -> bool:
     return True
 
 
-def _product(product: Product, *, archived: bool) -> dict[str, Any]:
-    return vars(product) | {"archived": archived}
+def _as_json(value: object) -> object:
+    return list(value) if isinstance(value, Box) else vars(value)
 
 
-def _query(query: LabelledQuery) -> dict[str, Any]:
-    return {
-        key: [*value] if isinstance(value, Box) else value for key, value in vars(query).items()
-    }
+def _entry(product: _ExportedProduct, finder: PhotoFinder) -> Entry:
+    photos = tuple(finder.find(_file_name(digest)) for digest in product.photos)
+    place = f'{MANIFEST}, product "{product.id}"'
+    return Entry(product.id, place, photos, product.name, product.fields, archived=product.archived)
 
 
-def _entry(product: Mapping[str, Any], finder: PhotoFinder) -> Entry:
-    return Entry(
-        _checked(product["id"], str),
-        f'{MANIFEST}, product "{product["id"]}"',
-        tuple(finder.find(_file_name(digest)) for digest in product["photos"]),
-        _checked(product["name"], str),
-        {name: _checked(value, str) for name, value in product["fields"].items()},
-        archived=_checked(product["archived"], bool),
-    )
-
-
-def _query_row(query: Mapping[str, Any], query_set: str, finder: PhotoFinder) -> QueryRow:
-    found = finder.find(_file_name(query["photo"]))
+def _query_row(query: _ExportedQuery, query_set: str, finder: PhotoFinder) -> QueryRow:
+    found = finder.find(_file_name(query.photo))
     return QueryRow(
         f'{MANIFEST}, query set "{query_set}"',
-        PhotoRef(_checked(query["name"], str), found.path, fault=found.fault),
-        _checked(query["product"], str),
-        tuple(map(str, query["box"] or ())),
-        Box.parse(query["adjusted_box"]) if query["adjusted_box"] else None,
-        tuple(_checked(tag, str) for tag in query["tags"]),
+        PhotoRef(query.name, found.path, fault=found.fault),
+        query.product,
+        tuple(map(str, query.box or ())),
+        Box.parse(query.adjusted_box) if query.adjusted_box else None,
+        query.tags,
     )
-
-
-def _checked(value: object, kind: type[T]) -> T:
-    if not isinstance(value, kind):
-        raise TypeError(f"{value!r} is not a {kind.__name__}")
-    return value
 
 
 def _portable(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
@@ -14,6 +15,7 @@ from core.sources.entries import PhotoRef
 CLOUD_STORAGE = "https://storage.googleapis.com/"
 
 
+@dataclass
 class PhotoFinder:
     """Paths start from `base`. With `roots`, no file outside them is ever looked at.
 
@@ -21,17 +23,13 @@ class PhotoFinder:
     `advice` ends the message for a missing photo.
     """
 
-    def __init__(
-        self,
-        base: Path,
-        roots: Sequence[Path] | None = None,
-        nearby: Callable[[], Sequence[Path]] = tuple,
-        advice: str = "",
-    ) -> None:
-        self.base = base
-        self.roots = None if roots is None else [root.resolve() for root in roots]
-        self.nearby = nearby
-        self.advice = advice
+    base: Path
+    roots: Sequence[Path] | None = None
+    nearby: Callable[[], Sequence[Path]] = tuple
+    advice: str = ""
+
+    def __post_init__(self) -> None:
+        self.roots = None if self.roots is None else [root.resolve() for root in self.roots]
         self._listings: dict[Path, dict[str, list[str]]] = {}
         self._groups: dict[str, dict[str, list[Path]]] = {}
         self._claims: dict[Path, str] = {}

@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from core.catalogue.store import Catalogue
-from core.errors import RackmatchError
+from core.catalogue import Catalogue
+from core.errors import RackmatchError, one_of
 from core.photos import photo
 from core.sources.entries import Entry, PhotoRef
 
-MOST_VIEWS = 12
+MAX_VIEWS = 12
 CLUTTER = ("__macosx", "thumbs.db", "desktop.ini")
 
 ID_RULES: dict[str, Callable[[Path], str]] = {
@@ -60,11 +60,9 @@ def is_photo_name(name: str) -> bool:
 
 def grouped(paths: Sequence[Path], rule: str) -> dict[str, list[Path]]:
     """Each product id's photos."""
-    if rule not in ID_RULES:
-        raise RackmatchError(f'No id rule "{rule}". The rules: {", ".join(ID_RULES)}.')
-    groups = defaultdict(list)
+    groups, id_of = defaultdict(list), ID_RULES[one_of(rule, ID_RULES, "id rule")]
     for path in paths:
-        groups[unicodedata.normalize("NFC", printable(ID_RULES[rule](path))).strip()].append(path)
+        groups[unicodedata.normalize("NFC", printable(id_of(path))).strip()].append(path)
     return dict(groups)
 
 
@@ -89,9 +87,7 @@ def _evident_rule(paths: Sequence[Path]) -> str:
     readings = {rule: grouped(paths, rule) for rule in ID_RULES}
     # Names such as front.jpg, found in many folders, are views and cannot be ids.
     views = any(_folders(photos) > 1 for photos in readings["stem"].values())
-    if views and all(
-        len(p) <= MOST_VIEWS and _folders(p) == 1 for p in readings["folder"].values()
-    ):
+    if views and all(len(p) <= MAX_VIEWS and _folders(p) == 1 for p in readings["folder"].values()):
         return "folder"
     raise AmbiguousFolderError(
         {rule: f"{len(ids):,} products ({', '.join([*ids][:3])})" for rule, ids in readings.items()}

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from core.errors import RackmatchError
+from core.photos import BoxLike, Photo, read_photo
 from core.photos.box import EDGES, Box
-from core.photos.photo import BoxLike, Photo, read_photo
 from core.sources import tables
 from core.sources.entries import PhotoRef, QueryRow
 from core.sources.finder import PhotoFinder

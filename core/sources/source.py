@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from core.catalogue.records import Skipped
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue, Skipped
 from core.errors import RackmatchError
 from core.photos.box import EDGES
 from core.sources import exports, folders, tables

@@ -10,7 +10,7 @@ from typing import BinaryIO, cast
 
 from core.errors import RackmatchError
 from core.jobs import Progress, tracked
-from core.photos.box import Box
+from core.photos import Box
 from core.photos.photo import MAX_BYTES, Photo, to_jpeg
 from core.sources.addresses import AddressRule
 from core.sources.entries import PhotoRef

@@ -39,9 +39,8 @@ def merge(variants: Iterable[Variant]) -> tuple[list[Entry], list[Skipped]]:
         skipped += unplaced
         for entry in products:
             if entry.id in entries:
-                reason = (
-                    f'The id "{entry.id}" is also that of {entries[entry.id].place}. Change one.'
-                )
+                earlier = entries[entry.id].place
+                reason = f'The id "{entry.id}" is also that of {earlier}. Change one.'
                 skipped.append(Skipped(entry.place, reason))
             entries.setdefault(entry.id, entry)
     return list(entries.values()), skipped

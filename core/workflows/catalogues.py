@@ -6,12 +6,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from core.catalogue import places
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue, places
 from core.errors import RackmatchError
-from core.features.appearance import PRODUCT
+from core.features import PRODUCT
 from core.jobs import Progress, silent
-from core.workflows.importing import import_products
 
 DEMO_NAME = "Demo shop (synthetic)"
 
@@ -50,6 +48,7 @@ def demo_catalogue(progress: Progress = silent) -> Catalogue:
 
 def _make_demo(progress: Progress) -> None:
     from core.demo.shop import write_shop
+    from core.workflows.importing import import_products
 
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as pool:
         source = Path(scratch) / "Worn photos"

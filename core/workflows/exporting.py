@@ -4,7 +4,7 @@ import io
 import os
 from pathlib import Path
 
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.errors import RackmatchError
 from core.files import replacing
 from core.jobs import Progress, silent

@@ -10,18 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from core.cache import Arrays
-from core.catalogue import places
+from core.catalogue import Product, Skipped, places
 from core.catalogue.keys import key_of
-from core.catalogue.records import Product, Skipped
 from core.catalogue.store import Catalogue, Change
 from core.errors import RackmatchError
-from core.features import cluster
-from core.features.appearance import PRODUCT
-from core.features.extraction import Region
+from core.features import PRODUCT, AppearanceFeatures, Region, cluster
+from core.index.index import MAX_PHOTOS_TO_REFIT
+from core.index.pending import Pending
 from core.jobs import Progress, silent, tracked
-from core.retrieval.index import MOST_PHOTOS_TO_REFIT, Index
-from core.retrieval.pending import Pending
+from core.searching.engine import Engine
 from core.sources import addresses, archives, changes, exports
 from core.sources.changes import Accepted, Plan
 from core.sources.columns import ColumnMap
@@ -34,7 +31,7 @@ from core.sources.staging import Staged, stage
 PathLike = str | os.PathLike[str]
 Sync = bool | Callable[[Plan], bool]
 """Whether to archive what the source lacks. A function sees the plan, and may call it all off."""
-Features = Callable[[Sequence[Region], Progress], Iterator[Arrays]]
+Features = Callable[[Sequence[Region], Progress], Iterator[AppearanceFeatures]]
 
 
 @dataclass(frozen=True)
@@ -131,7 +128,7 @@ def import_contents(
     skipped += exports.restore_models(contents.models, catalogue)
     for key, value in contents.settings.items():
         catalogue.save_setting(key, value)
-    Index(catalogue).update(progress)
+    Engine.of(catalogue).index.update(progress)
     if pending:
         pending.discard()
     return ImportReport(
@@ -186,22 +183,22 @@ def _extract(
     A few wait in the cache, and many as pending rows of the index.
     """
 
-    def extract(regions: Sequence[Region]) -> Iterator[Arrays]:
+    def extract(regions: Sequence[Region]) -> Iterator[AppearanceFeatures]:
         return tracked(features_of(regions, progress), len(regions), "Indexing products", progress)
 
     photos = (photo for each in accepted if not each.entry.archived for photo in each.photos)
     regions = {key_of(photo.digest): Region(photo.digest, photo.read) for photo in photos}
-    if len(regions) <= MOST_PHOTOS_TO_REFIT:
+    if len(regions) <= MAX_PHOTOS_TO_REFIT:
         for _ in extract(list(regions.values())):
             pass
         return None
-    basis = None
+    pca = None
     if catalogue := destination.existing():
-        index = Index(catalogue)
-        if basis := index.settled_basis():
+        index = Engine.of(catalogue).index
+        if pca := index.settled_pca():
             regions = {key: regions[key] for key in index.lacking(np.array([*regions])).tolist()}
     pending = Pending(destination.folder())
-    pending.fill(regions, basis, extract)
+    pending.fill(regions, pca, extract)
     return pending
 
 

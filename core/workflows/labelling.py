@@ -1,28 +1,24 @@
 """Training a model on a catalogue's labels, and labelling photos with it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.errors import RackmatchError
 from core.jobs import Progress, duration, silent
 from core.labelling import model as models
 from core.labelling.examples import Examples
 from core.labelling.heads import heads_for, label_fields
-from core.labelling.labellers import Labeller, Pretrained, Trained
+from core.labelling.labellers import Labeller, labeller_of
 from core.labelling.model import LabelModel
 from core.labelling.recipes import DEFAULT_MODEL, PRETRAINED, TITLES, recipe_for
 from core.labelling.results import Labels
-from core.labelling.scores import HeadScores, scores_of
+from core.labelling.scores import HeadScores
 from core.labelling.split import Split
-from core.labelling.tags import Vocabulary, Words
+from core.labelling.tags import Words, heads_of
 from core.labelling.training import trained_model
-from core.photos.photo import Photo, PhotoLike, read_photo
-from core.sources.query_tables import checked_queries
-
-T = TypeVar("T")
+from core.photos import PhotoLike, read_photo
 
 
 @dataclass(frozen=True)
@@ -31,7 +27,7 @@ class TrainingReport:
 
     @property
     def scores(self) -> list[HeadScores]:
-        return scores_of(self.model)
+        return [HeadScores(self.model, number) for number in range(len(self.model.heads))]
 
     @property
     def summary(self) -> str:
@@ -83,9 +79,8 @@ def labeller_for(
         ready = models.trained(catalogue)
         if ready or label_fields(catalogue.products):
             model = next(iter(ready), DEFAULT_MODEL)
-    if model in (None, PRETRAINED):
-        return Pretrained(Vocabulary.of(words))
-    return Trained(models.load(catalogue, str(model)))
+    name = model or PRETRAINED
+    return labeller_of(catalogue, name, heads_of(words) if name == PRETRAINED else ())
 
 
 def label(
@@ -100,15 +95,4 @@ def label(
     photo = read_photo(photo)
     labeller = labeller_for(catalogue, model, words)
     labeller.load(progress)
-    return Labels.of(labeller.name, labeller.heads, labeller.read_photo(photo))
-
-
-def for_each_photo(
-    sources: Iterable[Path], job: Callable[[Photo], T]
-) -> Iterator[tuple[str, T | str]]:
-    """Each photo's name and result, in order; for a bad photo, the reason instead.
-
-    A source is a photo, a folder or a table.
-    """
-    for name, query in checked_queries(sources, boxed=False):
-        yield name, query if isinstance(query, str) else job(query[0])
+    return labeller.label(photo)

@@ -8,62 +8,56 @@ from typing import Any
 
 from filelock import FileLock
 
-from core import metrics
-from core.catalogue.records import LabelledQuery, Skipped
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue, LabelledQuery, Skipped
 from core.detection import finder
 from core.errors import RackmatchError
-from core.evaluation import trial
-from core.features.appearance import PRODUCT
-from core.features.extraction import Region
+from core.evaluation import eval_sets
+from core.features import PRODUCT, Region
+from core.feedback import fitting
 from core.jobs import Progress, silent, tracked
-from core.photos.box import Box
-from core.photos.photo import BoxLike, PhotoLike, read_photo
-from core.retrieval import framing, lesson, teaching
+from core.photos import Box, BoxLike, PhotoLike, read_photo
+from core.searching.engine import Engine
 
 CONFIRMED = "Confirmed matches"
-MOST_OWN_PRODUCTS = 1000
+MAX_OWN_PRODUCTS = 1000
 
 
 @dataclass(frozen=True)
 class Learned:
-    """`new` of the `pairs` came with this step. `check` is None if they were too few to try."""
+    """`new` of the `pairs` came with this step. `validation` is None if they are too few."""
 
     pairs: int
     new: int
     applied: bool
-    check: teaching.Check | None
+    validation: fitting.CrossValidation | None
     skipped: Sequence[Skipped] = ()
 
     @property
     def summary(self) -> str:
         counts = f"Pairs to learn from: {self.pairs:,}, of which {self.new:,} new."
-        if self.check is None:
-            return f"{counts} Learning begins with pairs of {teaching.LEAST_PRODUCTS} products."
-        before, after = (metrics.top_k(ranks, 1) for ranks in vars(self.check).values())
-        verdict = (
-            "It is applied." if self.applied else "It ranked them worse, so it is not applied."
-        )
+        if self.validation is None:
+            return f"{counts} Learning begins with pairs of {fitting.MIN_PRODUCTS} products."
+        before, after = self.validation.top1
+        verdict = "It is applied." if self.applied else "It ranked worse, so it is not applied."
         return (
-            f"{counts} On {len(self.check.before):,} pairs, each kept aside in turn, top-1 is "
-            f"{before:.1%} without the lesson and {after:.1%} with it. {verdict}"
+            f"{counts} On {len(self.validation.before):,} pairs, each kept aside in turn, top-1 is "
+            f"{before:.1%} without learning and {after:.1%} with it. {verdict}"
         )
 
     def as_json(self) -> dict[str, Any]:
-        ranks = vars(self.check) if self.check else {"before": None, "after": None}
+        before, after = self.validation.top1 if self.validation else (None, None)
         return {
             "pairs": self.pairs,
             "new": self.new,
             "applied": self.applied,
-            **{f"top1_{k}": None if r is None else metrics.top_k(r, 1) for k, r in ranks.items()},
+            "top1_before": before,
+            "top1_after": after,
             "skipped": [vars(skipped) for skipped in self.skipped],
         }
 
 
 def learn(
-    catalogue: Catalogue,
-    queries: str | os.PathLike[str] | None = None,
-    progress: Progress = silent,
+    catalogue: Catalogue, queries: str | os.PathLike[str] | None = None, progress: Progress = silent
 ) -> Learned:
     """Learns from a table of `photo` and `product`, whose rows join the confirmed matches.
 
@@ -77,7 +71,7 @@ def learn(
                 "Give a table of `photo` and `product` to learn from."
             )
         return _learn(catalogue, [], own, progress)
-    table = trial.from_table(catalogue, Path(queries))
+    table = eval_sets.from_table(catalogue, Path(queries))
     rows = [(table.path(query), query.product, query.box) for query in table.queries]
     return _learn(catalogue, rows, [], progress, table.skipped)
 
@@ -96,19 +90,19 @@ def confirm(
 
 
 def can_undo(catalogue: Catalogue) -> bool:
-    return bool(lesson.ledger_of(catalogue).steps)
+    return bool(Engine.of(catalogue).history.steps)
 
 
 def undo_learning(catalogue: Catalogue) -> int:
     """Takes back the last step and deletes the pairs that it saved. Returns the steps left."""
     with _lock(catalogue):
-        if not (ledger := lesson.ledger_of(catalogue)).steps:
+        if not (history := Engine.of(catalogue).history).steps:
             raise RackmatchError(f'"{catalogue.name}" has learned nothing that could be undone.')
-        ledger.up_to(len(ledger.steps) - 1).save(catalogue)
+        history.up_to(len(history.steps) - 1).save(Engine.of(catalogue).history_path)
         for pair in catalogue.queries(CONFIRMED):
-            if teaching.key_of(pair) in ledger.steps[-1].saved:
+            if fitting.pair_of(pair) in history.steps[-1].saved:
                 catalogue.remove_query(CONFIRMED, pair)
-    return len(ledger.steps) - 1
+    return len(history.steps) - 1
 
 
 def _learn(
@@ -119,29 +113,29 @@ def _learn(
     skipped: Sequence[Skipped] = (),
 ) -> Learned:
     with _lock(catalogue):
-        ledger = lesson.ledger_of(catalogue)
-        known = set(map(teaching.key_of, catalogue.queries(CONFIRMED)))
+        history = (engine := Engine.of(catalogue)).history
+        known = set(map(fitting.pair_of, catalogue.queries(CONFIRMED)))
         for row in tracked(rows, len(rows), "Saving pairs", progress):
             catalogue.add_query(CONFIRMED, *row)
         confirmed = catalogue.queries(CONFIRMED)
-        saved = [key for key in map(teaching.key_of, confirmed) if key not in known]
-        grown, check = teaching.teach(catalogue, ledger, [*confirmed, *own], saved, progress)
+        saved = [key for key in map(fitting.pair_of, confirmed) if key not in known]
+        grown, validation = fitting.fit_adapter(engine, [*confirmed, *own], saved, progress)
         step = grown.steps[-1]
-        if step.saved or step.taught or (step.strength and not ledger.lesson):
-            grown.save(catalogue)
-    return Learned(len(grown.taught), len(step.taught), step.strength > 0, check, skipped)
+        if step.saved or step.taught or (step.strength and not history.adapter):
+            grown.save(engine.history_path)
+    return Learned(len(grown.pairs), len(step.taught), step.strength > 0, validation, skipped)
 
 
 def _own_pairs(catalogue: Catalogue, progress: Progress) -> Iterator[LabelledQuery]:
-    vocabulary = framing.vocabulary_of(catalogue)
-    products = [p for p in catalogue.products if len(p.photos) > 1][:MOST_OWN_PRODUCTS]
+    vocabulary = Engine.of(catalogue).vocabulary
+    products = [p for p in catalogue.products if len(p.photos) > 1][:MAX_OWN_PRODUCTS]
     for product in tracked(products, len(products), "Looking for worn photos", progress):
-        features = PRODUCT.cached([Region.stored(catalogue, photo) for photo in product.photos])
-        is_worn = [finder.is_worn(each["patches"], vocabulary) for each in features]
+        features = PRODUCT.cached(Region.all_stored(catalogue, product.photos))
+        is_worn = [finder.is_worn(each.patches, vocabulary) for each in features]
         for photo, worn in zip(product.photos, is_worn, strict=True):
             if worn and not all(is_worn):
                 yield LabelledQuery(product.id, photo, product.id)
 
 
 def _lock(catalogue: Catalogue) -> FileLock:
-    return FileLock(lesson.path_in(catalogue).with_name(".matching.lock"))
+    return FileLock(Engine.of(catalogue).history_path.with_name(".matching.lock"))

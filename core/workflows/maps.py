@@ -4,19 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from core.catalogue.records import LabelledQuery, Product
-from core.catalogue.store import Catalogue
-from core.features.appearance import QUERY
-from core.features.extraction import Region
+from core.catalogue import Catalogue, LabelledQuery, Product
+from core.features import QUERY, Region
 from core.features.windowed import InceptionWindows
-from core.files import replacing
+from core.files import write_whole
 from core.jobs import Progress, silent
 from core.maps import exports
 from core.maps.atlas import atlas_of
 from core.maps.study import Study
 from core.maps.subject import Subject
-from core.photos.box import Box
-from core.photos.photo import BoxLike, Photo
+from core.photos import Box, BoxLike, Photo
 from core.som.sweep import Sweep
 
 WINDOWS = InceptionWindows()
@@ -26,9 +23,9 @@ _STAGE = "Describing the photo's windows"
 def product_for(catalogue: Catalogue, sample: LabelledQuery | None) -> Product:
     """The product to show beside a sample: its own if that is on sale, else the first."""
     products = catalogue.products
-    return (
-        products[sample.product] if sample and sample.product in products else products.products[0]
-    )
+    if sample and sample.product in products:
+        return products[sample.product]
+    return products.products[0]
 
 
 def product_subject(catalogue: Catalogue, product: Product, progress: Progress = silent) -> Subject:
@@ -51,26 +48,22 @@ def photo_subject(photo: Photo, box: BoxLike | None = None, progress: Progress =
 
 
 def _stored_subject(title: str, region: Region, progress: Progress) -> Subject:
-    if WINDOWS.missing([region]):
-        WINDOWS.load(progress)
-        progress(_STAGE, 0, 0)
-    (extracted,) = WINDOWS.cached([region])
-    return Subject.of(title, region, extracted)
+    progress(_STAGE, 0, 0)
+    return Subject.of(title, region, *WINDOWS.cached([region], progress))
 
 
 def query_vector(photo: Photo, box: Box | None = None, progress: Progress = silent) -> np.ndarray:
     """What `Atlas.locate` takes. Nothing of the photo is written to disk."""
     QUERY.load(progress)
     progress("Placing the query", 0, 0)
-    return QUERY.extract([Region.of(photo, box)])[0]["pooled"]
+    return QUERY.extract([Region.of(photo, box)])[0].pooled
 
 
 def write_study(study: Study, folder: Path, sweep: Sweep | None = None) -> list[Path]:
     """Writes every export into the folder, and returns their paths."""
     makers = {folder / name: make for name, make in exports.files(study, sweep).items()}
     for path, make in makers.items():
-        with replacing(path) as file:
-            file.write(make())
+        write_whole(path, make())
     return list(makers)
 
 

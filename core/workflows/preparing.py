@@ -1,16 +1,20 @@
 """Doing ahead of a demo all that the pages need, and saying what is in place."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from core import cache
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.errors import RackmatchError
-from core.evaluation import trial
+from core.evaluation import eval_sets
+from core.features import words
 from core.jobs import Progress, silent
+from core.methods.registry import METHODS, PRESETS, make_methods
 from core.networks import export
-from core.retrieval.registry import METHODS, PRESETS, make_methods
+from core.searching.engine import Engine
 from core.workflows.evaluating import SAMPLE_PRODUCTS, compare
-from core.workflows.searching import get_ready, get_ready_for_words
+from core.workflows.searching import get_ready
 
 
 @dataclass(frozen=True)
@@ -29,25 +33,26 @@ def prepare(
     get_ready(catalogue, default, progress)
     prepare_maps(catalogue, progress)
     left_out = []
-    try:
-        get_ready_for_words(catalogue, progress)
-    except RackmatchError as error:
-        left_out.append(str(error))
+
+    def attempt(work: Callable[[], object]) -> None:
+        try:
+            work()
+        except RackmatchError as error:
+            left_out.append(str(error))
+
+    attempt(partial(words.embed_one, "a dress", progress))
+    attempt(Engine.of(catalogue).vocabulary.prepare)
     if len(catalogue) <= SAMPLE_PRODUCTS:
         for method in others:
-            try:
-                get_ready(catalogue, method, progress)
-            except RackmatchError as error:
-                left_out.append(str(error))
+            attempt(partial(get_ready, catalogue, method, progress))
     else:
         left_out.append(
             f"With over {SAMPLE_PRODUCTS} products, the paper's methods are fitted only on the "
             "comparison's sample. The Search page offers each with its estimate."
         )
-    try:
-        compare(trial.default(catalogue).sampled(SAMPLE_PRODUCTS), methods, progress)
-    except RackmatchError as error:
-        left_out.append(str(error))
+    attempt(
+        lambda: compare([eval_sets.default(catalogue).sampled(SAMPLE_PRODUCTS)], methods, progress)
+    )
     return left_out
 
 

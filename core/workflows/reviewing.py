@@ -1,16 +1,18 @@
 """Going over a catalogue: its doubtful and missing labels, and its near-duplicate listings."""
 
+import numpy as np
+
 from core import cache
-from core.cache import Arrays
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.errors import RackmatchError
-from core.features.appearance import PRODUCT
+from core.features import PRODUCT
 from core.jobs import Progress, silent
 from core.labelling import duplicates, review
-from core.labelling.duplicates import Duplicate
-from core.labelling.labellers import Labeller, Pretrained
+from core.labelling.duplicates import ClosePairs, Duplicate
+from core.labelling.labellers import Labeller
 from core.labelling.review import Suggestion
-from core.labelling.tags import Vocabulary
+from core.searching.engine import Engine
+from core.vectors import unit
 
 
 def suggest(
@@ -22,11 +24,11 @@ def suggest(
         raise RackmatchError(f'The model has no field "{field}". Its fields: {", ".join(known)}.')
     if not (products := catalogue.products):
         return []
-    reading = labeller.read_products(catalogue, products, progress)
+    predictions = labeller.predict_products(products, progress)
     return [
         suggestion
         for name in ([field] if field else known)
-        for suggestion in review.suggestions(catalogue, products, labeller.heads, reading, name)
+        for suggestion in review.suggestions(catalogue, products, labeller.heads, predictions, name)
     ]
 
 
@@ -35,13 +37,12 @@ def near_duplicates(catalogue: Catalogue, progress: Progress = silent) -> list[D
     if not (products := catalogue.products):
         return []
 
-    def compare() -> Arrays:
-        reading = Pretrained(Vocabulary()).read_products(catalogue, products, progress)
-        pairs, cosines = duplicates.close_pairs(reading.embeddings, progress=progress)
-        return {"pairs": pairs, "cosines": cosines}
+    def compare() -> ClosePairs:
+        vectors = Engine.of(catalogue).main_photos(products, progress).pooled(np.s_[:])
+        return duplicates.close_pairs(unit(vectors), progress=progress)
 
-    key = f"duplicates/{PRODUCT.identity}/{duplicates.LEAST_COSINE}/{products.identity}"
-    close, listed = cache.cached(key, compare), products.products
-    found = zip(close["pairs"].tolist(), close["cosines"].tolist(), strict=True)
+    key = f"duplicates/{PRODUCT.identity}/{duplicates.MIN_COSINE}/{products.identity}"
+    close, listed = cache.cached(key, ClosePairs, compare), products.products
+    found = zip(close.pairs.tolist(), close.cosines.tolist(), strict=True)
     pairs = (Duplicate(listed[a], listed[b], cosine) for (a, b), cosine in found)
     return duplicates.still_open(catalogue, pairs)

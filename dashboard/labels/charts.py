@@ -14,12 +14,12 @@ from core.labelling.curves import PARTS, Curves
 from core.labelling.scores import HeadScores
 from dashboard.charts import ACCENT, figure
 
-MOST_BARS = 150
-MOST_CLASSES = 150
+MAX_BARS = 150
+MAX_CLASSES = 150
 
 
 def count_bars(counts: Counter[str]) -> go.Figure:
-    values, numbers = zip(*counts.most_common(MOST_BARS), strict=True)
+    values, numbers = zip(*counts.most_common(MAX_BARS), strict=True)
     bars = go.Bar(x=[*map(escape, values)], y=numbers, marker_color=ACCENT)
     scale = "log" if numbers[0] > 100 * numbers[-1] else "linear"
     return figure([bars], {"type": "category"}, {"title": "Products", "type": scale})
@@ -57,7 +57,7 @@ def confusion_matrix(scores: HeadScores) -> go.Figure:
     """Each point's `customdata` is its true and its predicted class."""
     counts = scores.confusion
     use = counts.sum(axis=0) + counts.sum(axis=1)
-    shown = np.sort(np.argsort(-use, kind="stable")[: min(np.count_nonzero(use), MOST_CLASSES)])
+    shown = np.sort(np.argsort(-use, kind="stable")[: min(np.count_nonzero(use), MAX_CLASSES)])
     titles = np.array([escape(scores.head.titles[i]) for i in shown], object)
     shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))[np.ix_(shown, shown)]
     counts = counts[np.ix_(shown, shown)]

@@ -1,12 +1,10 @@
-"""What the page's parts share: choosing a labeller, paging, and tables."""
+"""What the page's parts share: choosing a labeller, and tables."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
 
 import streamlit as st
 
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.labelling import model as models
 from core.labelling import tags
 from core.labelling.labellers import Labeller
@@ -16,7 +14,6 @@ from core.workflows.labelling import labeller_for
 from dashboard import session
 from dashboard.widgets.messages import literal
 
-T = TypeVar("T")
 Rows = Sequence[Mapping[str, object]]
 
 USUAL_WORDS = "\n".join(f"{f}={w.replace(',', ', ')}" for f, w in tags.DEFAULT_WORDS.items())
@@ -33,12 +30,6 @@ def labeller_picker(catalogue: Catalogue) -> Labeller:
     typed = st.text_area(label, USUAL_WORDS, disabled=not session.is_owner())
     words = tags.parse(typed.splitlines()) if session.is_owner() else None
     return labeller_for(catalogue, name, words)
-
-
-def page_of(items: Sequence[T], size: int) -> Sequence[T]:
-    pages = max(math.ceil(len(items) / size), 1)
-    page = st.number_input(f"Page, of {pages:,}", 1, pages, width=130)
-    return items[(page - 1) * size : page * size]
 
 
 def export_button(rows: Callable[[], Rows], name: str) -> None:

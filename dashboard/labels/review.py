@@ -5,15 +5,16 @@ from functools import partial
 
 import streamlit as st
 
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.labelling import review as reviewed
 from core.labelling.duplicates import still_open, tell_apart
 from core.labelling.review import Suggestion
 from core.workflows.reviewing import near_duplicates, suggest
 from dashboard import session
-from dashboard.labels.choices import export_button, labeller_picker, page_of
+from dashboard.labels.choices import export_button, labeller_picker
 from dashboard.widgets import cards
-from dashboard.widgets.private_jobs import computed
+from dashboard.widgets.jobs import computed
+from dashboard.widgets.paging import page_of
 
 PAGE = 12
 KINDS = ("Likely mistakes", "Missing labels")
@@ -23,8 +24,8 @@ def review(catalogue: Catalogue) -> None:
     if not session.owner_only("review labels"):
         return
     labeller, products = labeller_picker(catalogue), catalogue.products
-    work = partial(labeller.read_products, catalogue, products)
-    inputs = (labeller, catalogue.folder, products.identity)
+    work = partial(labeller.predict_products, products)
+    inputs = (labeller, products.identity)
     if computed("reading", inputs, "Reading the catalogue", work) is None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):

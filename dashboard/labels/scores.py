@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.labelling import model as models
 from core.labelling.recipes import TITLES
 from core.labelling.scores import COLUMNS, RARE, HeadScores

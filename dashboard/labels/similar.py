@@ -4,15 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.labelling import model as models
 from core.labelling.recipes import TITLES
-from core.photos.photo import data_url
+from core.photos import data_url
 from core.workflows.similarity import side_by_side
 from dashboard.widgets import cards
+from dashboard.widgets.jobs import computed
 from dashboard.widgets.messages import literal
 from dashboard.widgets.picker import upload_picker
-from dashboard.widgets.private_jobs import computed
 
 
 def similar(catalogue: Catalogue) -> None:

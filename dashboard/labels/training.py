@@ -7,18 +7,19 @@ import numpy as np
 import streamlit as st
 
 from core import jobs
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.labelling import model as models
 from core.labelling.heads import label_fields
 from core.labelling.preprocessing import NORMALISATIONS, SIDES, Preprocessing
-from core.labelling.recipes import MOST_EPOCHS, RECIPES, TITLES
+from core.labelling.recipes import MAX_EPOCHS, RECIPES, TITLES
 from core.labelling.split import SPLITS
 from core.labelling.training import unfinished
-from core.photos.photo import data_url, to_jpeg
+from core.photos import data_url, to_jpeg
 from core.workflows.labelling import TrainingReport, train
 from dashboard import session
 from dashboard.labels.charts import show_curves
 from dashboard.widgets import cards
+from dashboard.widgets.jobs import follow
 from dashboard.widgets.messages import literal
 
 
@@ -38,7 +39,7 @@ def training(catalogue: Catalogue) -> None:
         recipe = RECIPES[name]
         split = st.selectbox("Split", [*SPLITS, "100:0"], width=110)
         settings: dict[str, Any] = {
-            "epochs": st.number_input("Epochs", 1, MOST_EPOCHS, recipe.epochs, width=130),
+            "epochs": st.number_input("Epochs", 1, MAX_EPOCHS, recipe.epochs, width=130),
             "minutes": st.number_input("Minutes, at most", 1, value=None, width=150),
         }
     if stopped := unfinished(catalogue, name):
@@ -54,13 +55,17 @@ def training(catalogue: Catalogue) -> None:
         settings |= vars(_preprocessing(catalogue, recipe.preprocessing))
     key = f"train {catalogue.folder} {name}"
     job = jobs.find(key)
+
+    def show_live_curves() -> None:
+        if so_far := unfinished(catalogue, name):
+            show_curves(*so_far, key="live")
+
+    if job and (job.running or session.is_owner()):
+        follow(job, patience=0, live=show_live_curves)
     if job and job.running:
-        _watch(job, catalogue, name)
         if session.is_owner():
             st.button("Stop", on_click=job.cancel)
         return
-    if job and job.error and session.is_owner():
-        st.error(literal(job.error))
     settings["restart"] = restart = bool(stopped) and st.toggle("Start afresh")
     label = "Resume" if stopped and not restart else "Train"
     if session.owner_only("train") and st.button(label, type="primary", disabled=not fields):
@@ -91,12 +96,3 @@ def _preprocessing(catalogue: Catalogue, usual: Preprocessing) -> Preprocessing:
     ]
     cards.grid([cards.product_card(catalogue, product), *steps])
     return chosen
-
-
-@st.fragment(run_every=1)
-def _watch(job: jobs.Job[object], catalogue: Catalogue, name: str) -> None:
-    if not job.running:
-        st.rerun()
-    st.progress(job.fraction, literal(f"{job.stage}: {job.fraction:.0%}"))
-    if so_far := unfinished(catalogue, name):
-        show_curves(*so_far, key="live")

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from core import jobs
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.labelling.heads import label_fields
-from core.labelling.transfer import Comparison
+from core.labelling.transfer import TransferComparison
 from dashboard import session
 from dashboard.labels.choices import table
-from dashboard.widgets.progress import follow
+from dashboard.widgets.jobs import collect
 
 
 def transfer(catalogue: Catalogue) -> None:
@@ -16,7 +16,7 @@ def transfer(catalogue: Catalogue) -> None:
     fields = st.multiselect(
         "Fields", list(products.fields), label_fields(products), accept_new_options=True
     )
-    comparison = Comparison(catalogue, fields)
+    comparison = TransferComparison(catalogue, fields)
     st.caption(
         f"{len(comparison.examples.digests):,} products at 80:20, the same for every network. "
         "The pretrained ones stay frozen under a linear classifier."
@@ -27,5 +27,5 @@ def transfer(catalogue: Catalogue) -> None:
         st.session_state[key] = jobs.start(
             key, "Comparing networks", lambda progress: list(comparison.run(progress=progress))
         )
-    if entries := follow(key) or comparison.known():
+    if entries := collect(key) or comparison.known():
         table([entry.row() for entry in entries])

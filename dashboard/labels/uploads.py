@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.errors import RackmatchError
 from core.jobs import Progress, tracked
 from core.labelling.labellers import Labeller
@@ -14,10 +14,10 @@ from core.photos.photo import MAX_BYTES, Photo, data_url
 from dashboard import session
 from dashboard.labels.choices import export_button, labeller_picker
 from dashboard.widgets import cards
+from dashboard.widgets.jobs import computed
 from dashboard.widgets.messages import literal
-from dashboard.widgets.private_jobs import computed
 
-MOST_FILES = {"owner": 2000, "visitor": 20}
+MAX_FILES = {"owner": 2000, "visitor": 20}
 CARDS_SHOWN = 24
 
 Labelled = tuple[str, str, Labels]
@@ -29,7 +29,7 @@ def uploads(catalogue: Catalogue) -> None:
     files = st.file_uploader(
         "Photos of products", accept_multiple_files=True, max_upload_size=MAX_BYTES // 10**6
     )
-    if len(files) > (most := MOST_FILES["owner" if session.is_owner() else "visitor"]):
+    if len(files) > (most := MAX_FILES["owner" if session.is_owner() else "visitor"]):
         raise RackmatchError(f"The page labels {most:,} photos at a time. Remove some.")
     if not files:
         return
@@ -66,7 +66,7 @@ def _labelled(
     for name, content in tracked(files, len(files), "Labelling", progress):
         try:
             photo = Photo(content, name)
-            labels = Labels.of(labeller.name, labeller.heads, labeller.read_photo(photo))
+            labels = labeller.label(photo)
             shown = len(labelled) < CARDS_SHOWN
             url = data_url(photo.thumbnail(cards.THUMBNAIL_SIDE)) if shown else ""
             labelled.append((name, url, labels))

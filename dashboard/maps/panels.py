@@ -8,14 +8,14 @@ import streamlit as st
 from core.maps import exports, map_figures, pictures, training_figures
 from core.maps.drawing import Board
 from core.maps.study import Study
-from core.maps.tuning import DIALS, SWEEPABLE
+from core.maps.tuning import SLIDERS, SWEEPABLE
 from core.som.budget import MAX_SECONDS
 from dashboard import session
 from dashboard.maps import charts
-from dashboard.widgets.private_jobs import computed
+from dashboard.widgets.jobs import computed
 
 VISITOR_SWEEP_SECONDS = 8
-MOST_WINDOWS_SHOWN = 24
+MAX_WINDOWS_SHOWN = 24
 
 
 def _windows_on(draw: Callable[[Study], Board], study: Study, key: str) -> None:
@@ -32,7 +32,7 @@ def _windows_on(draw: Callable[[Study], Board], study: Study, key: str) -> None:
     charts.square_chart(map_figures.flat_map(study, draw(study), cell), key, choose)
     with st.container(key=f"aside-{key}"):
         st.caption(map_figures.cell_name(study, cell))
-        tiles = pictures.window_tiles(study, windows[:MOST_WINDOWS_SHOWN])
+        tiles = pictures.window_tiles(study, windows[:MAX_WINDOWS_SHOWN])
         charts.pictures(tiles, "A window of the cell", small=True)
         charts.pictures(pictures.windows_on_photos(study, windows), "Where its windows lie")
 
@@ -70,7 +70,7 @@ def _sweep(study: Study, key: str) -> None:
 def _setting(label: str, default: str, key: str) -> str:
     first = SWEEPABLE.index(default)
     return st.selectbox(
-        label, SWEEPABLE, first, lambda name: DIALS[name].label, key=f"{key}-{label}", width=180
+        label, SWEEPABLE, first, lambda name: SLIDERS[name].label, key=f"{key}-{label}", width=180
     )
 
 

@@ -5,25 +5,23 @@ from functools import partial
 
 import streamlit as st
 
-from core.catalogue.records import LabelledQuery, Product
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue, LabelledQuery, Product
 from core.maps.subject import Subject
-from core.photos.box import Box
-from core.photos.photo import Photo
+from core.photos import Box, Photo
 from core.workflows import maps
 from dashboard import session
 from dashboard.maps import address
 from dashboard.widgets.canvas import box_canvas
+from dashboard.widgets.jobs import computed
 from dashboard.widgets.picker import upload_picker
-from dashboard.widgets.private_jobs import computed
 
 UPLOAD, NO_QUERY = "upload", "none"
-MOST_LISTED = 500
+MAX_LISTED = 500
 _WIDTH = 260
 
 
 @dataclass(frozen=True)
-class Query:
+class MapQuery:
     """A photo with the box now drawn on it, and the saved query that it came from, if any."""
 
     photo: Photo
@@ -32,10 +30,10 @@ class Query:
 
 
 def visible_samples(catalogue: Catalogue) -> list[LabelledQuery]:
-    return catalogue.queries_in(session.query_sets())[:MOST_LISTED]
+    return catalogue.queries_in(session.query_sets())[:MAX_LISTED]
 
 
-def query_picker(catalogue: Catalogue, *, optional: bool = False) -> Query | None:
+def query_picker(catalogue: Catalogue, *, optional: bool = False) -> MapQuery | None:
     """A saved query, which the URL names, or an upload, which stays in this tab."""
     samples = {sample.photo[:12]: sample for sample in visible_samples(catalogue)}
     labels = {NO_QUERY: "None"} if optional else {}
@@ -51,7 +49,7 @@ def query_picker(catalogue: Catalogue, *, optional: bool = False) -> Query | Non
     else:
         return None
     with st.popover("Box", icon=":material/crop:"):
-        return Query(photo, box_canvas(photo, box, key="map-query"), sample)
+        return MapQuery(photo, box_canvas(photo, box, key="map-query"), sample)
 
 
 def product_picker(catalogue: Catalogue, sample: LabelledQuery | None) -> Product:
@@ -62,8 +60,8 @@ def product_picker(catalogue: Catalogue, sample: LabelledQuery | None) -> Produc
         st.session_state["map-followed"] = sample
         if sample:
             st.session_state[key] = default.id
-    words = st.text_input("Find a product", width=160) if len(products) > MOST_LISTED else ""
-    listed = [product.id for product in products.find(words)[:MOST_LISTED]]
+    words = st.text_input("Find a product", width=160) if len(products) > MAX_LISTED else ""
+    listed = [product.id for product in products.find(words)[:MAX_LISTED]]
     if st.session_state[key] not in listed:
         listed.insert(0, st.session_state[key])
 
@@ -80,7 +78,7 @@ def product_subject(catalogue: Catalogue, product: Product) -> Subject | None:
     return computed("map-product-windows", product, "Reading the product", work)
 
 
-def query_subject(catalogue: Catalogue, query: Query) -> Subject | None:
+def query_subject(catalogue: Catalogue, query: MapQuery) -> Subject | None:
     sample = query.sample
     work = partial(maps.photo_subject, query.photo, query.box)
     if sample and query.box == (sample.adjusted_box or sample.box):

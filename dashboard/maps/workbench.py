@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.maps.study import Study
 from core.maps.subject import Subject
 from dashboard.maps import address
-from dashboard.maps.dials import dials
 from dashboard.maps.panels import VIEWS
+from dashboard.maps.sliders import sliders
 from dashboard.widgets.messages import errors_shown, literal
 
 Groups = Sequence[tuple[Subject, ...]]
@@ -19,10 +19,11 @@ Groups = Sequence[tuple[Subject, ...]]
 def workbench(catalogue: Catalogue, groups: Groups) -> None:
     """One map for each group of subjects. A slider reruns only this, so it extracts nothing."""
     with st.container(horizontal=True, gap="medium"):
-        stage, controls = st.container(key="map-stage"), st.container(key="map-dials", gap="xsmall")
+        stage = st.container(key="map-stage")
+        controls = st.container(key="map-sliders", gap="xsmall")
     with stage, errors_shown():
         with controls:
-            tuning = dials(catalogue)
+            tuning = sliders(catalogue)
         with st.container(horizontal=True, horizontal_alignment="distribute"):
             key = address.restore("view", VIEWS, next(iter(VIEWS)))
             st.segmented_control(

@@ -1,17 +1,16 @@
 """Browse, import, export and remove products."""
 
-import math
-
 import streamlit as st
 
-from core.catalogue.records import Product
+from core.catalogue import Product
 from dashboard import session
-from dashboard.labels.charts import MOST_BARS, count_bars
+from dashboard.labels.charts import MAX_BARS, count_bars
 from dashboard.widgets import cards
 from dashboard.widgets.exporter import exporter
 from dashboard.widgets.filters import field_filters
 from dashboard.widgets.importer import importer
 from dashboard.widgets.messages import errors_shown, literal
+from dashboard.widgets.paging import page_of
 
 PAGE = 24
 
@@ -57,7 +56,7 @@ counts = st.expander("Counts by field", icon=":material/bar_chart:", on_change="
 if counts.open and listing.fields:
     tally = listing.fields[counts.selectbox("Field", list(listing.fields), width=260)]
     counts.plotly_chart(count_bars(tally))
-    cut = f", of which the {MOST_BARS} commonest are drawn" * (len(tally) > MOST_BARS)
+    cut = f", of which the {MAX_BARS} commonest are drawn" * (len(tally) > MAX_BARS)
     counts.caption(
         f"Values: {len(tally):,}{cut}. Products with none: {len(listing) - tally.total():,}."
     )
@@ -67,12 +66,11 @@ elif counts.open:
 with st.container(horizontal=True, vertical_alignment="bottom"):
     words = st.text_input("Find by name, id or field", width=280)
     found = listing.find(words, field_filters(listing))
-    pages = max(math.ceil(len(found) / PAGE), 1)
-    page = st.number_input(f"Page, of {pages:,}", 1, pages, width=130)
+    shown = page_of(found, PAGE)
 if not found:
     st.info("No product fits these words and filters.")
 with st.container(horizontal=True):
-    for product in found[(page - 1) * PAGE : page * PAGE]:
+    for product in shown:
         with st.container(width=150, gap=None):
             st.html(cards.product_card(catalogue, product))
             if st.button("Details", key=f"details {product.id}", type="tertiary"):

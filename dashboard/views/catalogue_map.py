@@ -4,27 +4,23 @@ from functools import partial
 
 import streamlit as st
 
-from core.maps.atlas import LEAST_SIDE, MOST_SIDE, atlas_of, usual_side
+from core.maps.atlas import MAX_SIDE, MIN_SIDE, atlas_of, usual_side
 from core.maps.atlas_figure import CHOSEN, ITS_PRODUCT, QUERY, atlas_figure
 from core.maps.plotting import offline_page
-from core.photos.photo import data_url
+from core.photos import data_url
 from core.workflows.maps import query_vector
 from dashboard import session
 from dashboard.maps import address, charts, sources
 from dashboard.widgets import cards
-from dashboard.widgets.private_jobs import computed
+from dashboard.widgets.jobs import computed
 
-MOST_SHOWN = 12
+MAX_SHOWN = 12
 NO_FIELD = ""
 
-catalogue = session.catalogue()
-products = catalogue.products
 charts.set_up_page()
 st.title("Catalogue map")
-if not products:
-    st.info("This catalogue has no products yet.")
-    st.page_link("views/catalogue.py", label="Import some photos", icon=":material/upload:")
-    st.stop()
+catalogue = session.stocked_catalogue()
+products = catalogue.products
 
 st.caption(f"All {len(products):,} products, with like ones near each other. Click a cell.")
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -37,7 +33,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     query = sources.query_picker(catalogue, optional=True)
     side = usual_side(len(products))
     if session.is_owner():
-        side = st.slider("Cells a side", LEAST_SIDE, MOST_SIDE, side, width=180)
+        side = st.slider("Cells a side", MIN_SIDE, MAX_SIDE, side, width=180)
 
 work = partial(atlas_of, catalogue, side)
 atlas = computed("atlas", (products, side), "Mapping the catalogue", work)
@@ -77,7 +73,7 @@ with st.container(horizontal=True, gap="medium"):
         cards.grid(
             (
                 cards.product_card(catalogue, p, p.fields.get(field, ""))
-                for p in residents[:MOST_SHOWN]
+                for p in residents[:MAX_SHOWN]
             ),
             width=110,
         )

@@ -3,30 +3,30 @@
 import streamlit as st
 
 from core.evaluation import table
-from core.retrieval.registry import METHODS, make_methods
+from core.methods.registry import METHODS, make_methods
 from core.spreadsheets import to_csv
 from core.workflows.evaluating import SAMPLE_QUERIES, by_distortion
 from dashboard import charts, session
 from dashboard.widgets import cards
+from dashboard.widgets.evaluation import describe, eval_set_picker, results_so_far
 from dashboard.widgets.methods import preset_picker, title
 from dashboard.widgets.query_builder import query_builder
-from dashboard.widgets.trials import describe, outcomes_so_far, rows_so_far, trial_picker
 
-LEADERS_SHOWN = 5
+PRODUCTS_SHOWN = 5
 
 st.title("Compare methods")
 catalogue = session.stocked_catalogue()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    tried = trial_picker(catalogue)
+    eval_set = eval_set_picker(catalogue)
     settings = preset_picker()
-if tried is None:
+if eval_set is None:
     st.info(
         "Comparing needs photos whose products are known. Add some below, or import a second "
         "photo of some products: one of each is then held out as a query."
     )
-with st.expander("Add labelled queries", expanded=tried is None, icon=":material/add_a_photo:"):
+with st.expander("Add labelled queries", expanded=eval_set is None, icon=":material/add_a_photo:"):
     query_builder(catalogue)
-if tried is None:
+if eval_set is None:
     st.stop()
 
 names = st.pills(
@@ -38,46 +38,46 @@ names = st.pills(
     key="compared",
     persist_state="session",
 )
-describe(tried)
+describe(eval_set)
 methods = make_methods([name for name in METHODS if name in names], settings)
-outcomes = outcomes_so_far(tried, methods)
-if not outcomes:
+results = results_so_far([eval_set], methods)
+if not results:
     st.stop()
 
 st.table(
-    [table.row(outcome) | {"Method": title(outcome.method)} for outcome in outcomes],
+    [table.row(result) | {"Method": title(result.method)} for result in results],
     border="horizontal",
 )
 st.caption(table.NOTE)
 st.download_button(
-    "Export CSV", to_csv([table.numbers(o) for o in outcomes]), "comparison.csv", "text/csv"
+    "Export CSV", to_csv([table.numbers(o) for o in results]), "comparison.csv", "text/csv"
 )
 left, right = st.columns(2)
-left.plotly_chart(charts.top_k_curves(outcomes))
-right.plotly_chart(charts.accuracy_against_time(outcomes))
+left.plotly_chart(charts.top_k_curves(results))
+right.plotly_chart(charts.accuracy_against_time(results))
 
 st.subheader("Accuracy on poor photos (simulated)", anchor=False)
-trials = by_distortion(tried.with_queries(SAMPLE_QUERIES))
+sets = by_distortion(eval_set.with_queries(SAMPLE_QUERIES))
 st.caption(
-    f"Top-1 in percent, on seeded copies of {len(trials[0].queries)} of the queries, so small "
+    f"Top-1 in percent, on seeded copies of {len(sets[0].queries)} of the queries, so small "
     f"differences are chance. The copies are not real phone photos. {table.DISTORTIONS_NOTE}"
 )
-if rows := rows_so_far(trials, methods):
-    chart = charts.accuracy_by_distortion(rows, [each.distortion or "none" for each in trials])
+if distorted := results_so_far(sets, methods, "Measure"):
+    chart = charts.accuracy_by_distortion(distorted, [each.distortion or "none" for each in sets])
     st.plotly_chart(chart, config={"displayModeBar": False})
 
 st.subheader("One query under every method", anchor=False)
-i = st.number_input(f"Query, of {len(tried.queries):,}", 1, len(tried.queries), width=160) - 1
-query = tried.queries[i]
-picture = cards.thumbnail_url(tried.path(query), box=query.box)
-for outcome in outcomes:
-    leaders = [tried.products.products[j] for j in outcome.leaders[i, :LEADERS_SHOWN]]
+i = st.number_input(f"Query, of {len(eval_set.queries):,}", 1, len(eval_set.queries), width=160) - 1
+query = eval_set.queries[i]
+picture = cards.thumbnail_url(eval_set.path(query), box=query.box)
+for result in results:
+    top_k = [eval_set.products.products[j] for j in result.top_k[i, :PRODUCTS_SHOWN]]
     cards.grid(
         [
-            cards.card(picture, title(outcome.method), f"True product at rank {outcome.ranks[i]}"),
+            cards.card(picture, title(result.method), f"True product at rank {result.ranks[i]}"),
             *(
                 cards.product_card(catalogue, each, rank=rank, marked=each.id == query.product)
-                for rank, each in enumerate(leaders, 1)
+                for rank, each in enumerate(top_k, 1)
             ),
         ],
         width=110,

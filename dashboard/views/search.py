@@ -1,48 +1,58 @@
 """Find the product in a photo."""
 
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core import jobs
+from core import access, jobs
 from core.detection.finder import titles
-from core.features.words import MOST_CHARACTERS
+from core.features.words import MAX_CHARACTERS
+from core.files import stamp
+from core.methods.method import Method
+from core.methods.registry import METHODS, make_method
+from core.methods.results import Results
 from core.networks.runtime import device
-from core.retrieval import lesson
-from core.retrieval.fitted import cost_of
-from core.retrieval.method import Method
-from core.retrieval.registry import METHODS, make_method
-from core.retrieval.results import Results
+from core.searching.engine import Engine
 from core.workflows.searching import get_ready, search, search_outfit
 from dashboard import session
 from dashboard.widgets.canvas import WIDTH
 from dashboard.widgets.filters import field_filters
-from dashboard.widgets.findings import findings
-from dashboard.widgets.garments import garment_marker
+from dashboard.widgets.garments import garment_marker, selection_for
+from dashboard.widgets.jobs import computed
+from dashboard.widgets.learning import learning_panel
 from dashboard.widgets.messages import literal
 from dashboard.widgets.methods import method_picker, preset_picker
 from dashboard.widgets.picker import photo_picker
-from dashboard.widgets.private_jobs import computed
-from dashboard.widgets.progress import finished
-from dashboard.widgets.teaching import teaching_panel
+from dashboard.widgets.results import show_results
+
+# Long enough to load a cached network, which then needs no progress bar and no rerun.
+LOADING_SECONDS = 1.5
 
 st.title("Find the garment")
 catalogue = session.stocked_catalogue()
+engine = Engine.of(catalogue)
 
 
 def is_ready(method: Method) -> bool:
     """Loading what is cached starts by itself. Fitting waits for an owner's word."""
-    key = f"ready {catalogue.folder} {method.identity}"
-    seconds = cost_of(method, catalogue, catalogue.products).seconds
-    if seconds and key not in st.session_state and key not in jobs.running():
-        label = f"Fit {method.title} on this catalogue ({jobs.rough_duration(seconds)})"
-        if not (session.owner_only("fit methods") and st.button(label, type="primary")):
-            return False
-    return finished(key, f"Getting {method.title} ready", partial(get_ready, catalogue, method))
+    key = f"ready {catalogue.folder} {catalogue.products.identity} {method}"
+    if key not in jobs.running():
+        if not access.may_run(method, catalogue, owner=session.is_owner()):
+            return session.owner_only("fit methods")
+        if key not in st.session_state and (seconds := engine.cost(method).seconds):
+            label = f"Fit {method.title} on this catalogue ({jobs.rough_duration(seconds)})"
+            if not st.button(label, type="primary"):
+                return False
+
+    def load(progress: jobs.Progress) -> bool:
+        get_ready(catalogue, method, progress)
+        return True
+
+    title = f"Getting {method.title} ready"
+    return bool(computed(key, None, title, load, LOADING_SECONDS, shared=True))
 
 
-picked, marked = photo_picker(catalogue), None
+picked, selection = photo_picker(catalogue), None
 with st.container(horizontal=True, gap="medium"):
     query_side, result_side = st.container(width=WIDTH), st.container(key="results")
 with result_side:
@@ -56,35 +66,45 @@ with result_side:
     text = st.text_input(
         "Refine with words" if picked else "Search by words",
         placeholder=example,
-        max_chars=MOST_CHARACTERS,
+        max_chars=MAX_CHARACTERS,
         key="words",
     ).strip()
     if not is_ready(make_method(name, settings)):
         st.stop()
 with query_side:
-    with st.container():
-        if picked:
-            marked = garment_marker(catalogue, picked)
-        else:
-            st.info("Choose a photo, and the garment in it is found. Or search by words.")
-    teaching_panel(catalogue)
-if not (marked if picked else text):
+    marker = st.container()
+    learning_panel(catalogue)
+with marker:
+    if picked:
+        selection = selection_for(picked, (catalogue.folder, engine.vocabulary))
+    else:
+        st.info("Choose a photo, and the garment in it is found. Or search by words.")
+if not (picked or text):
     st.stop()
 
 photo = picked.photo if picked else None
+box, outfit = (selection.asked, selection.outfit) if selection else (None, False)
 options: dict[str, Any] = {"method": name, "top": top, "where": where, "settings": settings}
 options["text"] = text
 
 
 def work(progress: jobs.Progress) -> list[Results]:
-    if photo and marked and marked.outfit:
+    if photo and outfit:
         return search_outfit(catalogue, photo, progress=progress, **options)
-    return [search(catalogue, photo, marked.box if marked else None, progress=progress, **options)]
+    return [search(catalogue, photo, box, progress=progress, **options)]
 
 
 with result_side:
-    asked = (catalogue.products, lesson.stamp(catalogue), photo and photo.digest, marked, options)
-    if (searches := computed("results", asked, "The search", work, patience=3)) is None:
+    tuned = (catalogue.products, stamp(engine.history_path), engine.vocabulary)
+    asked = (tuned, photo and photo.digest, box, outfit, options)
+    searches = computed("results", asked, "The search", work, patience=3)
+if selection:
+    if searches:
+        selection.adopt(searches[0])
+    with marker:
+        garment_marker(selection)
+with result_side:
+    if searches is None:
         st.stop()
     if not (results := searches[0]):
         st.info("No product passes these filters.")
@@ -92,9 +112,9 @@ with result_side:
     if len(searches) > 1:
         for title, each in zip(titles([s.garments[0] for s in searches]), searches, strict=True):
             st.subheader(literal(title), anchor=False)
-            findings(catalogue, picked, each, show_votes=show_votes, close=False)
+            show_results(catalogue, picked, each, show_votes=show_votes, close=False)
         st.stop()
-    findings(catalogue, picked, results, show_votes=show_votes, close=True)
+    show_results(catalogue, picked, results, show_votes=show_votes, close=True)
     st.caption(
         f"Found in {jobs.duration(results.seconds)} on the {device()}, of which ranking took "
         f"{jobs.duration(results.ranking_seconds)}. {METHODS[name].summary if picked else ''}"

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard import session
-from dashboard.maps import address, charts, dials, sources
+from dashboard.maps import address, charts, sliders, sources
 from dashboard.maps.workbench import Groups, workbench
 
 PRODUCT, QUERY, SIDE_BY_SIDE, TOGETHER = "Product", "Query", "Side by side", "On one map"
@@ -14,7 +14,7 @@ st.title("Garment map")
 st.caption("A self-organizing map sorts a photo's overlapping windows by what the network sees.")
 shows = [PRODUCT, QUERY, SIDE_BY_SIDE, TOGETHER] if catalogue.products else [QUERY]
 key = address.restore("show", shows, shows[0])
-dials.restore()
+sliders.restore()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     show = st.segmented_control("Show", shows, required=True, key=key)
     address.publish(show=show)

@@ -8,23 +8,15 @@ from core import cache, jobs
 from core.networks.runtime import device
 from core.workflows.preparing import cached_models, prepare
 from dashboard import session
+from dashboard.widgets.jobs import follow
 from dashboard.widgets.messages import literal
 from dashboard.widgets.methods import preset_picker
-from dashboard.widgets.progress import show_progress
 
 
 @st.fragment(run_every=1)
-def running_jobs(keys_at_load: set[str]) -> None:
-    if (running := jobs.running()).keys() != keys_at_load:
+def rerun_on_new_jobs(shown: set[str]) -> None:
+    if jobs.running().keys() != shown:
         st.rerun()
-    if not running:
-        st.caption("Nothing is running.")
-    for key, job in running.items():
-        with st.container(border=True):
-            st.text(job.title)
-            show_progress(job)
-            if session.is_owner():
-                st.button("Cancel", key=f"cancel {key}", on_click=job.cancel)
 
 
 st.title("Status")
@@ -47,14 +39,20 @@ if session.owner_only("prepare, cancel or clear"):
         if st.button("Prepare", type="primary"):
             jobs.start(key, "Preparing", work)
         st.button("Clear the feature cache", on_click=cache.clear, help="It is made again on use.")
-if (last := jobs.find(key)) and not last.running:
-    if last.error:
-        st.error(literal(last.error))
-    else:
-        st.success(literal("\n".join(["Ready.", *(last.result or ())])))
+last = jobs.find(key)
+if last and not last.running and (left_out := follow(last)) is not None:
+    st.success(literal("\n".join(["Ready.", *left_out])))
 
 st.subheader("Jobs", anchor=False)
-running_jobs(set(jobs.running()))
+if not (running := jobs.running()):
+    st.caption("Nothing is running.")
+for name, job in running.items():
+    with st.container(border=True):
+        st.text(job.title)
+        follow(job, patience=0)
+        if session.is_owner():
+            st.button("Cancel", key=f"cancel {name}", on_click=job.cancel)
+rerun_on_new_jobs(set(running))
 
 st.subheader("Cached models", anchor=False)
 if models := cached_models():

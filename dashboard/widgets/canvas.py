@@ -1,19 +1,20 @@
 """Drawing a box on a photo."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
+from core.photos import Photo
 from core.photos.box import MIN_SIDE, Box
-from core.photos.photo import Photo
 
 # The canvas cannot shrink, and 336 pixels fit a phone.
 WIDTH, MAX_HEIGHT = 336, 520
 # The canvas sends back what it is given, too. Its colour tells that from a new drawing.
 SHOWN_COLOUR, DRAWING_COLOUR = "#d6336c", "#ff6b9d"
 STROKE_WIDTH = 3
-LEAST_DRAWN = 12
+MIN_DRAWN = 12
 TOOLS = {"Rectangle": "labeled_rect", "Circle": "freedraw", "Sliders": "labeled_rect"}
 HINTS = {
     "Rectangle": "Drag a box round the garment.",
@@ -25,7 +26,7 @@ TOUCH_SCRIPT = "<script>if (window.TouchEvent) TouchEvent.prototype.button = 0</
 
 
 @dataclass
-class _Sheet:
+class _Canvas:
     """One photo's canvas. `strokes` counts drawings, so that each makes the canvas reload."""
 
     key: str
@@ -33,6 +34,7 @@ class _Sheet:
     background: bytes
     start: Box | None
     box: Box | None
+    on_draw: Callable[[Box | None], object]
     strokes: int = 0
 
     @property
@@ -40,64 +42,75 @@ class _Sheet:
         return min(WIDTH / self.photo.size[0], MAX_HEIGHT / self.photo.size[1])
 
     def take(self, box: Box | None) -> None:
-        self.box = box and self.photo.region(box)
+        if box != self.box:
+            self.box = box and self.photo.region(box)
+            self.on_draw(self.box)
         self.strokes += 1
 
 
-def box_canvas(photo: Photo, box: Box | None = None, key: str = "query") -> Box | None:
-    """The box in pixels of the upright photo, starting as `box`; None for the whole photo."""
+def box_canvas(
+    photo: Photo,
+    box: Box | None = None,
+    key: str = "query",
+    on_draw: Callable[[Box | None], object] = lambda box: None,
+) -> Box | None:
+    """The box in pixels of the upright photo, starting as `box`; None for the whole photo.
+
+    `on_draw` is told of a new box before the page reruns.
+    """
     # Importing the component outside a running app raises.
     from streamlit_drawable_canvas import boxes_to_drawing, st_canvas
 
-    sheet = st.session_state.get(f"{key}-sheet")
-    if sheet is None or (sheet.photo.digest, sheet.start) != (photo.digest, box):
-        sheet = _Sheet(
-            f"{key}-{photo.digest}-{box}", photo, photo.thumbnail(2 * MAX_HEIGHT), box, box
-        )
-        st.session_state[f"{key}-sheet"] = sheet
+    canvas: Any = st.session_state.get(f"{key}-canvas")
+    is_same_photo = canvas is not None and canvas.photo.digest == photo.digest
+    if not (is_same_photo and box in (canvas.start, canvas.box)):
+        background = photo.thumbnail(2 * MAX_HEIGHT)
+        canvas = _Canvas(f"{key}-{photo.digest}-{box}", photo, background, box, box, on_draw)
+        st.session_state[f"{key}-canvas"] = canvas
+    canvas.start, canvas.on_draw = box, on_draw
     tool = st.segmented_control(
         "Mark the garment with", TOOLS, default="Rectangle", required=True, key=f"{key}-tool"
     )
-    boxes = [sheet.box.scaled(sheet.scale, sheet.scale)] if sheet.box else []
+    boxes = [canvas.box.scaled(canvas.scale, canvas.scale)] if canvas.box else []
     outlines = [{"left": b.left, "top": b.top, "width": b.width, "height": b.height} for b in boxes]
-    width, height = (max(round(side * sheet.scale), 1) for side in photo.size)
+    width, height = (max(round(side * canvas.scale), 1) for side in photo.size)
     shown = boxes_to_drawing(outlines, stroke_color=SHOWN_COLOUR, stroke_width=STROKE_WIDTH)
     with st.container(key=f"canvas-{key}"):
         st_canvas(
             fill_color="rgba(0, 0, 0, 0)",
             stroke_color=DRAWING_COLOUR,
             stroke_width=STROKE_WIDTH,
-            background_image=sheet.background,
+            background_image=canvas.background,
             width=width,
             height=height,
             drawing_mode=TOOLS[tool],
-            initial_drawing=shown | {"strokes": sheet.strokes},
-            key=sheet.key,
-            on_change=lambda: _take_drawing(sheet),
+            initial_drawing=shown | {"strokes": canvas.strokes},
+            key=canvas.key,
+            on_change=lambda: _take_drawing(canvas),
         )
     st.caption(HINTS[tool])
     if tool == "Sliders":
-        _sliders(sheet)
+        _sliders(canvas)
     with st.container(horizontal=True, vertical_alignment="center", width=WIDTH):
-        st.caption(f"Box {sheet.box}" if sheet.box else "The whole photo")
-        if sheet.box:
-            st.button("Whole photo", on_click=sheet.take, args=(None,), type="tertiary")
+        st.caption(f"Box {canvas.box}" if canvas.box else "The whole photo")
+        if canvas.box:
+            st.button("Whole photo", on_click=canvas.take, args=(None,), type="tertiary")
     st.html(TOUCH_SCRIPT, unsafe_allow_javascript=True)
-    return sheet.box
+    return canvas.box
 
 
-def _take_drawing(sheet: _Sheet) -> None:
+def _take_drawing(canvas: _Canvas) -> None:
     """The newest shape becomes the box. A mere click leaves the old one."""
-    drawing = st.session_state[sheet.key]["drawing"]["raw"]
+    drawing = st.session_state[canvas.key]["drawing"]["raw"]
     if not drawing["objects"] or drawing["objects"][-1]["stroke"] == SHOWN_COLOUR:
         return
-    width, height = (side * sheet.scale for side in sheet.photo.size)
+    width, height = (side * canvas.scale for side in canvas.photo.size)
     drawn = Box.around(
         [(min(max(x, 0), width), min(max(y, 0), height)) for x, y in _points(drawing)]
     )
-    least = max(LEAST_DRAWN, (MIN_SIDE + 2) * sheet.scale)
+    least = max(MIN_DRAWN, (MIN_SIDE + 2) * canvas.scale)
     large = min(drawn.width, drawn.height) >= least
-    sheet.take(drawn.scaled(1 / sheet.scale, 1 / sheet.scale) if large else sheet.box)
+    canvas.take(drawn.scaled(1 / canvas.scale, 1 / canvas.scale) if large else canvas.box)
 
 
 def _points(drawing: dict[str, Any]) -> list[tuple[float, float]]:
@@ -109,14 +122,14 @@ def _points(drawing: dict[str, Any]) -> list[tuple[float, float]]:
     return [(box["left"], box["top"]), (box["left"] + box["width"], box["top"] + box["height"])]
 
 
-def _sliders(sheet: _Sheet) -> None:
-    box, (width, height) = sheet.photo.region(sheet.box), sheet.photo.size
-    keys = [f"{sheet.key}-{axis}-{sheet.strokes}" for axis in "xy"]
+def _sliders(canvas: _Canvas) -> None:
+    box, (width, height) = canvas.photo.region(canvas.box), canvas.photo.size
+    keys = [f"{canvas.key}-{axis}-{canvas.strokes}" for axis in "xy"]
 
     def take() -> None:
         (left, right), (top, bottom) = (st.session_state[key] for key in keys)
         large = min(right - left, bottom - top) >= MIN_SIDE
-        sheet.take(Box(left, top, right, bottom) if large else sheet.box)
+        canvas.take(Box(left, top, right, bottom) if large else canvas.box)
 
     st.slider("Left and right", 0, width, (box.left, box.right), key=keys[0], on_change=take)
     st.slider("Top and bottom", 0, height, (box.top, box.bottom), key=keys[1], on_change=take)

@@ -7,10 +7,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.catalogue.records import Product
-from core.catalogue.store import Catalogue
-from core.photos.box import Box
-from core.photos.photo import data_url, read_photo
+from core.catalogue import Catalogue, Product
+from core.photos import Box, data_url, read_photo
 
 THUMBNAIL_SIDE = 320
 

@@ -4,8 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from core.catalogue import places
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue, places
 from core.workflows.exporting import as_table, as_zip
 from dashboard import session
 

@@ -2,17 +2,16 @@
 
 import streamlit as st
 
-from core.catalogue.listing import Listing, Where
+from core.catalogue import Listing
+from core.filters import Where
 from dashboard.widgets.messages import literal
 
-MOST_VALUES = 300
+MAX_VALUES = 300
 
 
 def field_filters(products: Listing) -> Where:
     """Offers the fields whose values are few enough to list."""
-    fields = {
-        name: values for name, values in products.fields.items() if len(values) <= MOST_VALUES
-    }
+    fields = {name: values for name, values in products.fields.items() if len(values) <= MAX_VALUES}
     with st.popover("Filters", icon=":material/filter_list:"):
         if not fields:
             st.caption("These products have no fields. Import a table to add some.")

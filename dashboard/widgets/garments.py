@@ -1,46 +1,61 @@
-"""Marking the garment: the finder proposes boxes, and the person picks one or draws their own."""
+"""Marking the garment: the search proposes boxes, and the person picks one or draws their own."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import streamlit as st
 
-from core.catalogue.store import Catalogue
-from core.detection.finder import titles
-from core.photos.box import Box
-from core.workflows.searching import finder_words, search
+from core.detection.finder import Garment, titles
+from core.methods.results import Results
+from core.photos import Box, Photo
 from dashboard.widgets.canvas import box_canvas
 from dashboard.widgets.messages import literal
 from dashboard.widgets.picker import Picked
-from dashboard.widgets.private_jobs import computed
 
 OUTFIT = "Whole outfit"
 
 
-@dataclass(frozen=True)
-class Marked:
-    box: Box
+@dataclass
+class Selection:
+    """The part of a photo to search with. Until one is `chosen`, the search finds it."""
+
+    photo: Photo
+    box: Box | None
+    chosen: bool
     outfit: bool = False
+    garments: tuple[Garment, ...] = ()
+
+    @property
+    def asked(self) -> Box | None:
+        return self.photo.region(self.box) if self.chosen and not self.outfit else None
+
+    def choose(self, box: Box | None, *, outfit: bool = False) -> None:
+        self.box, self.chosen, self.outfit = box, True, outfit
+
+    def adopt(self, results: Results) -> None:
+        if not self.chosen:
+            self.box, self.garments = results.box, results.garments
 
 
-def garment_marker(catalogue: Catalogue, picked: Picked) -> Marked | None:
-    """None while the finder is at work."""
-    photo, start, chosen = picked.photo, picked.box, None
-    if start is None or st.toggle("Find the garment for me"):
-        asked = (catalogue.products, photo.digest, finder_words(catalogue))
-        work = partial(search, catalogue, photo, top=1)
-        found = computed("garments", asked, "The finder", lambda p: work(progress=p), patience=3)
-        if found is None:
-            return None
-        boxes = dict(zip(titles(found.garments), (g.box for g in found.garments), strict=True))
-        start = found.box
-        if len(boxes) > 1:
-            chosen = st.pills(
-                "Found in the photo",
-                [*boxes, OUTFIT],
-                default=next(iter(boxes)) if start else None,
-                format_func=literal,
-                key=f"garment {asked[1:]}",
-            )
-            start = boxes.get(chosen or "")
-    return Marked(photo.region(box_canvas(photo, start)), outfit=chosen == OUTFIT)
+def selection_for(picked: Picked, context: object) -> Selection:
+    """It starts afresh with another photo, or another `context`."""
+    start = None if picked.box is None or st.toggle("Find the garment for me") else picked.box
+    inputs = (picked.photo.digest, start, context)
+    if st.session_state.get("selection", (None, None))[0] != inputs:
+        st.session_state["selection"] = inputs, Selection(picked.photo, start, start is not None)
+    return st.session_state["selection"][1]
+
+
+def garment_marker(selection: Selection) -> None:
+    garments = selection.garments
+    if len(garments) > 1:
+        boxes = dict(zip(titles(garments), (garment.box for garment in garments), strict=True))
+        current = next((title for title, box in boxes.items() if box == selection.box), None)
+        st.session_state["garment"] = OUTFIT if selection.outfit else current
+
+        def pick() -> None:
+            title = st.session_state["garment"]
+            selection.choose(boxes.get(title), outfit=title == OUTFIT)
+
+        options = [*boxes, OUTFIT]
+        st.pills("Found in the photo", options, format_func=literal, key="garment", on_change=pick)
+    box_canvas(selection.photo, selection.box, on_draw=selection.choose)

@@ -7,16 +7,16 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core import jobs
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from core.sources import changes
 from core.sources.destinations import Chosen, Destination, New
 from core.spreadsheets import to_csv
 from core.workflows.importing import Sync
 from core.workflows.uploads import Upload
 from dashboard import session
+from dashboard.widgets.jobs import collect
 from dashboard.widgets.messages import errors_shown
 from dashboard.widgets.preview import preview
-from dashboard.widgets.progress import follow
 
 JOB, REPORT, UPLOAD, ROUND = "import", "import_report", "import_upload", "import_round"
 
@@ -27,7 +27,7 @@ def importer(current: Catalogue | None) -> None:
     with errors_shown():
         if upload := _upload():
             _offer_import(upload, current)
-    if report := follow(JOB):
+    if report := collect(JOB):
         st.session_state[REPORT] = report
         st.session_state[ROUND] = uuid.uuid4().hex  # A new key empties the uploader.
         session.switch_to(report.folder)

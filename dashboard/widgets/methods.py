@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from core.retrieval.registry import METHODS, PRESETS
+from core.methods.registry import METHODS, PRESETS
 
 PRESET_TITLES = dict(zip(PRESETS, ("Tuned", "The paper's"), strict=True))
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
+from core.photos import Box, Photo
 from core.photos import photo as photos
-from core.photos.box import Box
-from core.photos.photo import Photo
 from dashboard import session
 from dashboard.widgets.cards import thumbnail_url
 

@@ -54,11 +54,8 @@ def _mapping(columns: Columns, key: str) -> ColumnMap:
 
 
 def _role(role: str, columns: Columns, key: str) -> tuple[str, ...]:
-    label, options, found = (
-        f"{role.capitalize()} column",
-        columns.table.columns,
-        columns.roles[role],
-    )
+    label = f"{role.capitalize()} column"
+    options, found = columns.table.columns, columns.roles[role]
     if role == "photo":
         return tuple(st.multiselect(label, options, found, key=key, width=260))
     name = st.selectbox(

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core.catalogue.store import Catalogue
+from core.catalogue import Catalogue
 from dashboard import session
 from dashboard.widgets import cards
 from dashboard.widgets.canvas import WIDTH, box_canvas
 from dashboard.widgets.picker import upload_picker
 
-MOST_CHOICES = 200
+MAX_CHOICES = 200
 
 
 def query_builder(catalogue: Catalogue) -> None:
@@ -25,7 +25,7 @@ def query_builder(catalogue: Catalogue) -> None:
         with st.container(width=WIDTH):
             name = st.text_input("Query set", "My queries").strip()
             found = catalogue.products.find(st.text_input("Find its product by name or id"))
-            labels = {f"{p.id}: {p.name}": p for p in found[:MOST_CHOICES]}
+            labels = {f"{p.id}: {p.name}": p for p in found[:MAX_CHOICES]}
             product = labels.get(st.selectbox("Product", labels, index=None) or "")
             if product:
                 cards.grid([cards.product_card(catalogue, product)])

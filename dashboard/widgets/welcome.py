@@ -6,7 +6,7 @@ from core import jobs
 from core.networks.specs import SIGLIP
 from dashboard import session
 from dashboard.widgets.importer import importer
-from dashboard.widgets.progress import follow
+from dashboard.widgets.jobs import collect
 
 
 def welcome() -> None:
@@ -23,7 +23,7 @@ def welcome() -> None:
         st.write("About a hundred generated garments, and drawings of people wearing them.")
         if session.is_owner():
             st.button("Open the demo shop", type="primary", on_click=session.start_demo)
-        if catalogue := follow(session.DEMO_JOB):
+        if catalogue := collect(session.DEMO_JOB):
             session.switch_to(catalogue.folder)
     with own:
         st.subheader("Use your own photos")

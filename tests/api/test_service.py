@@ -136,7 +136,7 @@ def test_a_large_query_photo_never_touches_the_disk(client, ask, catalogue, worn
 
 
 def test_a_request_over_the_limit_is_refused_with_or_without_a_length(client, ask, monkeypatch):
-    monkeypatch.setattr(gate, "MOST_BYTES", 1000)
+    monkeypatch.setattr(gate, "MAX_BYTES", 1000)
     form = {"Content-Type": "application/x-www-form-urlencoded"}
     chunked = client.post("/search", content=iter([b"box=", b"1" * 2000]), headers=form)
     assert (ask().status_code, chunked.status_code) == (413, 413)

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from core import Catalogue
-from core.catalogue import revisions
+from core.catalogue import revisions, store
 from core.catalogue.keys import keys_of
 from core.catalogue.listing import Listing
 from core.catalogue.records import Product
-from core.catalogue.snapshot import Snapshot
+from core.catalogue.snapshot import ProductSnapshot
 from core.catalogue.store import Change
 from core.photos.photo import Photo, to_jpeg
 
@@ -30,7 +30,7 @@ def large(tmp_path, monkeypatch):
 
 
 def in_a_new_process(catalogue):
-    revisions._latest.cache_clear()
+    store._loaded.cache_clear()
     return catalogue.products
 
 
@@ -57,7 +57,7 @@ def assert_lists(listing, products):
 
 
 def test_random_changes_leave_the_listing_that_a_plain_reading_gives(large, monkeypatch):
-    monkeypatch.setattr(revisions, "MOST_CHANGES", 9)
+    monkeypatch.setattr(revisions, "MAX_CHANGES", 9)
     rng = random.Random(0)
     model = {product.id: (product, False) for product in large.products}
     for step in range(60):
@@ -81,7 +81,7 @@ def test_random_changes_leave_the_listing_that_a_plain_reading_gives(large, monk
 
 
 def test_a_change_reads_only_what_changed_and_spares_older_listings(large, monkeypatch):
-    monkeypatch.setattr(Snapshot, "of", lambda *_: pytest.fail("read whole"))
+    monkeypatch.setattr(ProductSnapshot, "of", lambda *_: pytest.fail("read whole"))
     before = large.products
     large.add("new", PHOTOS[0])
     large.remove("P3")

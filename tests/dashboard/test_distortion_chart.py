@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from core import evaluate
-from core.retrieval.registry import METHODS
+from core.methods.registry import METHODS
 
 
 def test_the_chart_is_measured_on_request(serve, visit, catalogue):

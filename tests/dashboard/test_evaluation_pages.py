@@ -4,7 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from core import Box, evaluate
-from core.retrieval.registry import METHODS
+from core.methods.registry import METHODS
 from tests.dashboard.gestures import choose, drag
 
 
@@ -43,9 +43,9 @@ def test_a_shop_with_no_queries_builds_a_set_on_the_page(serve, visit, catalogue
 def test_a_miss_is_tagged_and_mended_by_a_new_box(serve, visit, catalogue, worn):
     catalogue.add_query("shop", worn["D004"][0], "D004", Box(0, 0, 60, 60))
     catalogue.add_query("shop", worn["D002"][0], "D002", Box(0, 0, 60, 60))
-    (outcome,) = evaluate(catalogue).outcomes
+    (result,) = evaluate(catalogue).outcomes
     page = visit(f"{serve(catalogue)}/errors")
-    expect(page.get_by_text(f"{(outcome.ranks > 1).sum()} of 6").first).to_be_visible()
+    expect(page.get_by_text(f"{(result.ranks > 1).sum()} of 6").first).to_be_visible()
 
     choose(page, "Causes", "The box", many=True)
     page.get_by_role("button", name="Redraw the box").first.click()
@@ -55,7 +55,7 @@ def test_a_miss_is_tagged_and_mended_by_a_new_box(serve, visit, catalogue, worn)
     page.get_by_role("button", name="Save this box").click()
     expect(page.get_by_text("Rank 1 with the redrawn box")).to_be_visible()
     adjusted = page.get_by_test_id("stMetric").filter(has_text="With redrawn boxes")
-    expect(adjusted).to_contain_text(f"{outcome.top(1) + 1 / 6:.1%}")
+    expect(adjusted).to_contain_text(f"{result.top(1) + 1 / 6:.1%}")
 
     (noted,) = [row for row in exported(page, "Export tags and boxes") if row["tags"]]
     assert (noted["tags"], noted["original_box"]) == ("The box", "0,0,60,60")

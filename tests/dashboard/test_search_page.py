@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from core import search
 from core.photos.photo import read_photo, to_jpeg
 from core.workflows.learning import CONFIRMED
 from tests.dashboard.gestures import choose, drag, on_canvas, shown_box
@@ -77,6 +78,33 @@ def test_found_garments_are_offered_and_a_result_is_confirmed_and_undone(
     page.get_by_role("textbox", name="Search by words").fill(catalogue.products["D005"].name)
     page.keyboard.press("Enter")
     expect(best(page)).to_contain_text("D005")
+
+
+def test_the_page_chooses_the_librarys_garment_under_the_same_filters(
+    serve, visit, catalogue, worn
+):
+    pair = to_jpeg(np.hstack([read_photo(worn[p][0]).pixels() for p in ("D001", "D002")]))
+    page = visit(serve(catalogue))
+    upload(page, pair)
+    boxes = []
+    for product in ("D001", "D002"):
+        category = catalogue.products[product].fields["category"]
+        boxes.append(search(catalogue, pair, where={"category": category}).box)
+        page.get_by_role("button", name="Filters").click()
+        if product == "D002":
+            page.get_by_role("button", name="Clear all").click()
+        choose(page, "category", category)
+        page.mouse.click(1390, 1190)  # Closes the filters.
+        expect(page.get_by_text(f"Box {boxes[-1]}", exact=True)).to_be_visible()
+        expect(best(page)).to_contain_text(product)
+    assert not boxes[0].overlap(boxes[1])
+
+    drag(page, (0.55, 0.3), (0.95, 0.9))
+    expect(page.get_by_text(f"Box {boxes[-1]}", exact=True)).to_have_count(0)
+    drawn = shown_box(page)
+    choose(page, "Method", "Pooled vector")
+    expect(page.get_by_text("and nothing more")).to_be_visible()
+    assert shown_box(page) == drawn
 
 
 def test_a_finger_draws_a_box(serve, visit, shared_catalogue, worn):

@@ -9,7 +9,7 @@ from PIL import Image
 
 from core.demo.cuts import CUTS
 from core.demo.prints import PATTERNS, Print
-from core.demo.shop import Garment, design_range, render_packshot, render_worn, write_shop
+from core.demo.shop import GarmentDesign, design_range, render_packshot, render_worn, write_shop
 
 
 def rows(table: Path) -> list[dict[str, str]]:
@@ -40,7 +40,7 @@ def test_tables_name_existing_photos_and_each_product_is_queried_once(tmp_path):
 @pytest.mark.parametrize(("seed", "cut"), list(enumerate(CUTS)))
 def test_the_box_fits_the_pixels_that_change_with_the_garments_colour(seed, cut):
     red, blue = (
-        render_worn(Garment(CUTS[cut], Print("plain", colour)), seed, clutter=0)
+        render_worn(GarmentDesign(CUTS[cut], Print("plain", colour)), seed, clutter=0)
         for colour in ("red", "cobalt")
     )
     y, x = np.nonzero(np.abs(red.pixels.astype(int) - blue.pixels).max(axis=2) > 40)
@@ -52,7 +52,7 @@ def test_the_box_fits_the_pixels_that_change_with_the_garments_colour(seed, cut)
 
 @pytest.mark.parametrize("pattern", sorted(PATTERNS.keys() - {"plain"}))
 def test_every_pattern_shows_on_a_packshot_with_a_clear_border(pattern):
-    plain = Garment(CUTS["sweater"], Print("plain", "navy"))
+    plain = GarmentDesign(CUTS["sweater"], Print("plain", "navy"))
     photo = render_packshot(replace(plain, print=Print(pattern, "navy")))
     assert (photo != render_packshot(plain)).any()
     assert min(photo[[0, -1]].min(), photo[:, [0, -1]].min()) > 240
@@ -64,7 +64,7 @@ def test_names_are_unique_in_the_largest_shop(seed):
 
 
 def test_every_garment_has_a_look_alike():
-    def alike(a: Garment, b: Garment) -> bool:
+    def alike(a: GarmentDesign, b: GarmentDesign) -> bool:
         return a.print == b.print or (a.cut == b.cut and a.print.pattern == b.print.pattern)
 
     pairs = [pair for pair in combinations(design_range(108), 2) if alike(*pair)]

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from core import Box, RackmatchError, search, search_outfit
 from core.detection import vocabulary
 from core.detection.finder import Garment, titles
-from core.detection.vocabulary import Vocabulary
+from core.detection.vocabulary import FinderVocabulary
 from core.features import words
+from core.photos.corruptions import corrupt
 from core.photos.photo import read_photo
-from core.photos.snapshots import snapshot
 from core.vectors import unit
 from core.workflows.searching import finder_words
 
@@ -32,7 +32,7 @@ def test_a_packshot_is_used_whole(shared_catalogue, shop):
 
 def test_a_small_person_in_a_busy_scene_is_found(shared_catalogue, worn):
     path, box = worn["D002"]
-    photo, box = snapshot(read_photo(path), box, "clutter")
+    photo, box = corrupt(read_photo(path), box, "clutter")
     results = search(shared_catalogue, photo)
     assert results[0].product == "D002"
     assert shared_share(results.box, box) > 0.3
@@ -77,14 +77,16 @@ def test_the_shipped_directions_are_what_the_text_tower_gives():
 def test_any_typed_list_is_refused_or_reads_back_the_same(typed):
     if not set(typed) & set("ab"):
         with pytest.raises(RackmatchError, match="1 to 60 words"):
-            Vocabulary.parse(typed)
+            FinderVocabulary.parse(typed)
     else:
-        assert Vocabulary.parse(str(Vocabulary.parse(typed))) == Vocabulary.parse(typed)
+        assert FinderVocabulary.parse(str(FinderVocabulary.parse(typed))) == FinderVocabulary.parse(
+            typed
+        )
 
 
 def test_too_many_or_too_long_words_are_refused():
     with pytest.raises(RackmatchError, match="not 61"):
-        Vocabulary.parse(",".join(map(str, range(61))))
+        FinderVocabulary.parse(",".join(map(str, range(61))))
     with pytest.raises(RackmatchError, match="301 characters"):
         words.checked("a" * 301)
 

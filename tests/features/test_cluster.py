@@ -19,7 +19,7 @@ from core import Catalogue, cache
 from core.features.appearance import PRODUCT
 from core.features.cluster import _on_worker
 from core.features.extraction import Region
-from core.retrieval.index import Index
+from core.index.index import Index
 
 # `ray start`, less the dashboard's process. Even with the dashboard and usage reports off, that one
 # asks the cloud's metadata service, and tells Ray's makers that reports are off.
@@ -36,7 +36,7 @@ from core.cli.main import main
 from core.features import cluster
 from core.networks import runtime
 
-runtime.load, cluster.PHOTOS_A_ROUND = None, 4
+runtime.load, cluster.PHOTOS_PER_ROUND = None, 4
 main()
 """
 
@@ -111,11 +111,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_features(
     assert sockets
 
     imported, photos = Catalogue(tmp_path / "shop"), shared_catalogue.products.photos
-    np.testing.assert_equal(*(Index(each).vectors(photos) for each in (imported, shared_catalogue)))
+    keys = imported.products.photo_keys
+    np.testing.assert_equal(*(Index(c).vectors(keys).encoded for c in (imported, shared_catalogue)))
     regions = [Region.stored(imported, photo) for photo in photos]
-    here = list(PRODUCT.cached(regions))
+    here = [*map(vars, PRODUCT.cached(regions))]
     monkeypatch.setenv("RACKMATCH_CACHE", environment["RACKMATCH_CACHE"])
-    np.testing.assert_equal([cache.load(PRODUCT.key(region)) for region in regions], here)
+    np.testing.assert_equal(
+        [vars(cache.load(PRODUCT.key(r), PRODUCT.output)) for r in regions], here
+    )
 
 
 def test_a_worker_with_another_network_refuses():

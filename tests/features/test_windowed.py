@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core import Box
-from core.features.colour_names import NAMES, MainColour
+from core.features.colour_names import ColourName
 from core.features.extraction import Region
 from core.features.windowed import InceptionWindows
 from core.photos.photo import read_photo
@@ -21,16 +21,16 @@ def test_a_window_has_the_features_of_its_own_crop():
     (alone,) = InceptionWindows((), side=139).extract(
         [Region.of(read_photo(noise[120:220, 50:150]))]
     )
-    assert found["boxes"][2].tolist() == [50, 120, 150, 220]
-    np.testing.assert_array_equal(found["windows"][2], alone["windows"][0])
-    assert not np.array_equal(found["windows"][2], found["windows"][1])
+    assert found.boxes[2].tolist() == [50, 120, 150, 220]
+    np.testing.assert_array_equal(found.windows[2], alone.windows[0])
+    assert not np.array_equal(found.windows[2], found.windows[1])
 
 
 def test_blank_windows_are_left_out_and_distorted_copies_added():
     windows = InceptionWindows((0.5,), stride=1, side=139, skip_blank=True, distortions=1)
     (found,) = windows.extract([Region.of(patch_on_white((200, 0, 0)))])
-    assert found["boxes"].tolist() == [[100, 0, 200, 100]] * 2
-    assert not np.array_equal(*found["windows"])
+    assert found.boxes.tolist() == [[100, 0, 200, 100]] * 2
+    assert not np.array_equal(*found.windows)
 
 
 def test_other_settings_or_boxes_never_share_cached_features():
@@ -57,5 +57,5 @@ def test_other_settings_or_boxes_never_share_cached_features():
     ],
 )
 def test_the_main_colour_is_that_of_the_foreground(colour, name):
-    (found,) = MainColour().extract([Region.of(patch_on_white(colour))])
-    assert NAMES[found["name"]] == name
+    (found,) = ColourName().extract([Region.of(patch_on_white(colour))])
+    assert found == name

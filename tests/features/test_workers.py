@@ -1,15 +1,15 @@
-import socket
+from multiprocessing import Pipe
 
 import numpy as np
 import pytest
 
 from core import Box, RackmatchError
+from core.arrays import flatten
 from core.features import extraction
 from core.features.appearance import QUERY
-from core.features.channel import Channel
 from core.features.extraction import Region
 from core.features.windowed import InceptionWindows
-from core.features.workers import Worker
+from core.features.workers import Worker, receive, send
 from core.networks import runtime
 from core.photos.photo import Photo, read_photo
 
@@ -31,7 +31,9 @@ def test_workers_give_the_same_features_in_order(extractor, count, worn, monkeyp
     regions = regions_of(worn, count, 1)
     plain = extractor.extract(regions)
     monkeypatch.setattr(type(extractor), "extract", lambda *_: pytest.fail("done in the parent"))
-    for found, expected in zip(extractor.cached(regions), plain, strict=True):
+    for found, expected in zip(
+        map(flatten, extractor.cached(regions)), map(flatten, plain), strict=True
+    ):
         assert found.keys() == expected.keys()
         for name in expected:
             np.testing.assert_allclose(found[name], expected[name], atol=1e-3)
@@ -45,7 +47,7 @@ def test_a_dead_workers_share_is_still_done(worn, monkeypatch):
 
     monkeypatch.setattr(extraction, "Worker", dead)
     found = WINDOWS.cached(regions_of(worn, 5, 2))
-    assert [features["boxes"][0, 1] for features in found] == [0, 1, 2, 3, 4]
+    assert [features.boxes[0, 1] for features in found] == [0, 1, 2, 3, 4]
 
 
 def test_a_photo_that_a_worker_cannot_read_is_named(worn):
@@ -56,13 +58,13 @@ def test_a_photo_that_a_worker_cannot_read_is_named(worn):
 
 def test_a_channel_carries_any_layout_and_tells_of_its_end():
     sent = [np.arange(6, dtype=np.float16).reshape(2, 3).T, np.zeros((0, 4), np.int32)]
-    near, far = socket.socketpair()
+    near, far = Pipe()
     with near:
-        Channel(near).send({"a": 1}, sent)
+        send(near, {"a": 1}, sent)
     with far:
-        note, received = Channel(far).receive()
-        with pytest.raises(ConnectionError):
-            Channel(far).receive()
+        note, received = receive(far)
+        with pytest.raises(EOFError):
+            receive(far)
     assert note == {"a": 1}
     for got, expected in zip(received, sent, strict=True):
         np.testing.assert_array_equal(got, expected, strict=True)

@@ -73,10 +73,10 @@ def test_a_class_of_one_photo_is_learned_unless_it_is_tested():
     [
         ("vgg", {}, "The models: heads"),
         ("heads", {"grey": True}, "reads cached features"),
-        ("cnn", {"side": 5000}, "Use 16 to 227"),
-        ("cnn", {"normalisation": "z"}, "Use standard"),
-        ("cnn", {"epochs": 0}, "0 epochs"),
-        ("cnn", {"minutes": float("nan")}, "nan minutes"),
+        ("cnn", {"side": 5000}, "side=5000.*from 16 to 227"),
+        ("cnn", {"normalisation": "z"}, "one of: standard"),
+        ("cnn", {"epochs": 0}, "epochs=0"),
+        ("cnn", {"minutes": float("nan")}, "minutes=nan"),
         ("cnn", {"pace": 1}, 'no setting "pace"'),
     ],
 )
@@ -97,8 +97,7 @@ def test_preprocessing_whitens_the_backdrop_and_greys_the_product():
     )
     captions = [caption for caption, _ in steps.preview(photo)]
     assert captions == ["Resized", "Background removed", "Grey", "Values from 0.235 to 1"]
-    scaled = scaling(pixels)
-    values = (pixels * scaled["scale"] + scaled["offset"]).reshape(-1, 3).astype(float)
+    values = scaling(pixels).scaled(pixels).reshape(-1, 3).astype(float)
     assert [*values.mean(axis=0), *values.std(axis=0)] == pytest.approx(
         [0, 0, 0, 1, 1, 1], abs=1e-4
     )

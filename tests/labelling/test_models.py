@@ -14,10 +14,9 @@ from core import RackmatchError, cache, export_catalogue, import_products, label
 from core.labelling import model as models
 from core.labelling import review, training
 from core.labelling.duplicates import tell_apart
-from core.labelling.scores import scores_of
-from core.labelling.training import unfinished, workplace
-from core.labelling.transfer import Comparison
-from core.workflows.labelling import labeller_for
+from core.labelling.training import run_folder_of, unfinished
+from core.labelling.transfer import TransferComparison
+from core.workflows.labelling import TrainingReport, labeller_for
 from core.workflows.reviewing import near_duplicates, suggest
 from tests.labelling.shapes import COUNT, MISLABELLED, TWINS, UNLABELLED, drawn
 
@@ -39,7 +38,7 @@ def test_an_outside_photo_is_labelled_and_leaves_no_trace(shapes):
 
 
 def test_scores_count_the_test_part_and_name_the_gaps(shapes):
-    shape, *_ = scores_of(models.load(shapes, "heads"))
+    shape, *_ = TrainingReport(models.load(shapes, "heads")).scores
     result = json.loads(json.dumps(shape.as_json(), allow_nan=False))
     assert result["tested"] == shape.confusion.sum() == pytest.approx(COUNT / 5, abs=2)
     assert min(result[name] for name in ("accuracy", "f1", "auc", "neighbours5")) > 0.9
@@ -108,9 +107,9 @@ def test_a_request_imports_no_training_library(shapes):
 
 
 def test_a_stopped_run_goes_on_from_its_checkpoint(shapes, monkeypatch):
-    course_for = training.course_for
+    config_for = training.config_for
     monkeypatch.setattr(
-        training, "course_for", lambda *a: replace(course_for(*a), checkpoint_seconds=0)
+        training, "config_for", lambda *a: replace(config_for(*a), checkpoint_seconds=0)
     )
 
     def stop(stage, done, total):
@@ -137,7 +136,7 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(shapes, monkeypatch):
 
 def test_one_model_is_not_trained_twice_at_once(shapes):
     with (
-        FileLock(f"{workplace(shapes, 'heads').folder}.lock"),
+        FileLock(f"{run_folder_of(shapes, 'heads').folder}.lock"),
         pytest.raises(RackmatchError, match="being trained"),
     ):
         train(shapes)
@@ -171,7 +170,7 @@ def test_a_damaged_model_is_named_with_the_way_out(shapes, damage):
 
 def test_an_export_carries_finished_models_and_nothing_else(shapes, tmp_path):
     shapes.remove(*(f"P{i}" for i in range(2, COUNT)))
-    workplace(shapes, "cnn").save("checkpoint", {})
+    run_folder_of(shapes, "cnn").save("checkpoint", {})
     (shapes.folder / "trained" / "link.json").symlink_to(shapes.folder / "catalogue.sqlite")
     path = export_catalogue(shapes, tmp_path / "shapes.zip")
     with zipfile.ZipFile(path, "a") as archive:
@@ -190,7 +189,7 @@ def test_an_export_carries_finished_models_and_nothing_else(shapes, tmp_path):
 
 
 def test_the_transfer_table_scores_a_network_and_lists_one_without_weights(shapes):
-    comparison = Comparison(shapes, ["colour"], sample=50)
+    comparison = TransferComparison(shapes, ["colour"], sample=50)
     siglip, xception = comparison.run(["siglip", "xception"])
     assert (siglip.accuracy, round(siglip.parameters / 1e6)) == ({"colour": 1}, 93)
     assert xception.row()["Starts from"].startswith("Not run. No weights")

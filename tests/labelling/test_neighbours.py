@@ -23,7 +23,7 @@ def test_close_pairs_are_those_of_a_full_comparison():
     cosines = vectors @ vectors.T - 2 * np.eye(len(vectors))
     nearest = enumerate(cosines.argmax(axis=1).tolist())
     expected = {tuple(sorted(pair)) for pair in nearest if cosines[pair] >= 0.98}
-    pairs, scores = close_pairs(vectors, 0.98)
+    pairs, scores = vars(close_pairs(vectors, 0.98)).values()
     assert 100 < len(expected) < 400
     assert set(map(tuple, pairs.tolist())) == expected
     assert scores == pytest.approx(np.sort(cosines[tuple(pairs.T)])[::-1], abs=1e-5)

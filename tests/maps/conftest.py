@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from core.features.extraction import Region
+from core.features.windowed import WindowFeatures
 from core.maps.subject import Subject
 from core.photos.box import Box
 from core.photos.photo import read_photo
@@ -20,6 +21,6 @@ def halves():
         features = np.random.default_rng(0).normal(offset, 0.01, (len(boxes), 32))
         features[boxes[:, 1] >= 80, 0] += 5
         region = Region.of(read_photo(pixels), box)
-        return Subject.of(title, region, {"windows": features, "boxes": boxes})
+        return Subject.of(title, region, WindowFeatures(features, boxes))
 
     return make

@@ -25,7 +25,7 @@ def test_text_becomes_the_type_of_its_setting():
 )
 def test_a_value_that_no_slider_gives_is_refused(name, value, message):
     with pytest.raises(RackmatchError, match=message):
-        DEFAULT.changed({name: value}).on_dials()
+        DEFAULT.changed({name: value}).on_sliders()
 
 
 def test_saved_settings_come_back_by_name(tmp_path):

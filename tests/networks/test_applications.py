@@ -32,5 +32,5 @@ def test_keras_own_weights_are_read_from_a_named_folder(tmp_path):
     path = applications.weights_of("xception", tmp_path, silent)
     found = applications.features("xception", path, photos, lambda done: None)
     expected = np.asarray(model(photos / np.float32(127.5) - 1))
-    np.testing.assert_allclose(found["features"], expected, atol=1e-3 * expected.max())
-    assert found["parameters"] == 20_806_952
+    np.testing.assert_allclose(found.outputs, expected, atol=1e-3 * expected.max())
+    assert found.parameters == 20_806_952

@@ -107,7 +107,8 @@ sys.addaudithook(watch)
 WORK = """
 import sys
 from core import Catalogue, search
-from core.networks import runtime, specs
+from core.networks import runtime
+from core.networks import specs
 
 assert search(Catalogue(sys.argv[1]), sys.argv[2])[0].product == "D002"
 runtime.load(specs.NetworkSpec("inception", 75, quantised=True))

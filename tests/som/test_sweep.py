@@ -26,9 +26,9 @@ def test_each_spot_holds_the_errors_of_its_own_map():
 def test_pairs_that_cannot_train_are_left_blank_and_out_of_the_progress():
     reports = []
     radii = Axis("radius", [0.2, 2])
-    result = sweep(small_map(), SAMPLES, radii, SEEDS, lambda *report: reports.append(report))
+    result = sweep(small_map(), SAMPLES, radii, SEEDS, lambda *report: reports.append(report[1:]))
     assert np.isnan(result.quantization_errors).tolist() == [[True, True], [False, False]]
-    assert reports == [(1, 2), (2, 2)]
+    assert reports == [(0, 2), (1, 2), (2, 2)]
 
 
 @pytest.mark.parametrize(

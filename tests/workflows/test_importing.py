@@ -170,7 +170,7 @@ def test_an_uploads_names_stay_inside_its_folder():
 
 def test_memory_holds_a_few_large_photos_at_a_time(tmp_path, monkeypatch):
     monkeypatch.setattr("core.workflows.importing._extract", lambda *args: None)
-    monkeypatch.setattr("core.retrieval.index.Index.update", lambda *args: None)
+    monkeypatch.setattr("core.index.index.Index.update", lambda *args: None)
     monkeypatch.setattr("core.sources.staging.MAX_BYTES", 2 * 10**6)
     (source := tmp_path / "large").mkdir()
     for number in range(50):

@@ -39,7 +39,7 @@ def test_filters_apply_before_the_shortlist(catalogue, worn):
 
 def test_products_beyond_the_shortlist_follow_it(shared_catalogue, worn):
     results = search(shared_catalogue, *worn["D001"], settings={"shortlist": 2})
-    shortlisted = [shared_catalogue.products.products[i].id for i in results.evidence["products"]]
+    shortlisted = [shared_catalogue.products.products[i].id for i in results.evidence.products]
     assert {hit.product for hit in results[:2]} == set(shortlisted)
     assert len(results) == 6
 
@@ -68,7 +68,7 @@ def test_searches_stay_right_while_the_command_imports(catalogue, shop, worn):
         ({"method": "magic"}, 'No method "magic"'),
         ({"settings": {"speed": 1}}, 'no setting "speed"'),
         ({"settings": {"shortlist": "many"}}, "whole number"),
-        ({"settings": {"shortlist": 0}}, "from 1 to"),
+        ({"settings": {"shortlist": 0}}, "from 1 to 2,000"),
         ({"top": 0}, "1 or more"),
     ],
 )

@@ -1,0 +1,17 @@
+from .catalogue.store import Catalogue as Catalogue
+from .errors import RackmatchError as RackmatchError
+from .photos.box import Box as Box
+from .som.estimator import SelfOrganizingMap as SelfOrganizingMap
+from .workflows.catalogues import demo_catalogue as demo_catalogue
+from .workflows.evaluating import evaluate as evaluate
+from .workflows.exporting import export_catalogue as export_catalogue
+from .workflows.importing import import_products as import_products
+from .workflows.labelling import label as label
+from .workflows.labelling import train as train
+from .workflows.learning import confirm as confirm
+from .workflows.learning import learn as learn
+from .workflows.learning import undo_learning as undo_learning
+from .workflows.searching import search as search
+from .workflows.searching import search_outfit as search_outfit
+from .workflows.searching import why as why
+from .workflows.similarity import similar as similar

@@ -1,0 +1,1 @@
+"""Showing why a product matched."""

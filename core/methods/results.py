@@ -1,0 +1,101 @@
+"""What searching and finding similar products return."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, overload
+
+import numpy as np
+
+from core.catalogue import Listing, Product
+from core.detection.finder import Garment
+from core.errors import RackmatchError
+from core.index.view import Allowed
+from core.methods.evidence import MatchEvidence, Votes
+from core.networks.backbone import BACKBONE
+from core.photos import Box
+from core.vectors import top_k
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`product` is the id, `details` the rest of it, and `position` its place in the listing."""
+
+    product: str
+    score: float
+    details: Product = field(repr=False)
+    position: int = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Ranking(Sequence[Hit]):
+    """The hits, best first and one a product."""
+
+    hits: tuple[Hit, ...]
+
+    def __len__(self) -> int:
+        return len(self.hits)
+
+    @overload
+    def __getitem__(self, index: int) -> Hit: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Hit]: ...
+    def __getitem__(self, index: int | slice) -> Hit | Sequence[Hit]:
+        return self.hits[index]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"results": [{"product": hit.product, "score": round(hit.score, 6)} for hit in self]}
+
+
+def check_top(top: int) -> None:
+    if top < 1:
+        raise RackmatchError(f"Cannot show the top {top} results. Ask for 1 or more.")
+
+
+def top_hits(products: Listing, scores: np.ndarray, allowed: Allowed, top: int) -> tuple[Hit, ...]:
+    best, listed = top_k(scores, top, allowed & (scores != -np.inf)).tolist(), products.products
+    return tuple(Hit(listed[i].id, float(scores[i]), listed[i], i) for i in best)
+
+
+@dataclass(frozen=True)
+class Results(Ranking):
+    """`box` is the part that was searched with, or None for the whole photo.
+
+    `garments` are those found where no box was given. `confidence` is the chance that the first
+    hit is the very product.
+    """
+
+    box: Box | None
+    garments: tuple[Garment, ...] = ()
+    confidence: float | None = None
+    extraction_seconds: float = 0
+    ranking_seconds: float = 0
+    votes: Votes | None = field(default=None, repr=False, compare=False)
+    evidence: MatchEvidence | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def seconds(self) -> float:
+        return self.extraction_seconds + self.ranking_seconds
+
+    @property
+    def match(self) -> bool | None:
+        """Whether the first hit is probably the very garment. None where that is not judged."""
+        threshold = BACKBONE.calibration.match_threshold
+        return None if self.confidence is None else self.confidence >= threshold
+
+    @property
+    def verdict(self) -> str:
+        if self.confidence is None:
+            return "The nearest products"
+        chance = f"{min(max(self.confidence, 0.01), 0.99):.0%} likely"
+        if self.match:
+            return f"Match: the first product is {chance} to be this very one"
+        return f"No sure match, so these are similar items. The first is {chance} to be the one"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "box": self.box and list(self.box),
+            "garments": [{"name": each.name, "box": list(each.box)} for each in self.garments],
+            "match": self.match,
+            "confidence": self.confidence and round(self.confidence, 4),
+            **super().as_json(),
+        }

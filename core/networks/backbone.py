@@ -1,0 +1,113 @@
+"""The image and text network behind search, with all that depends on which one it is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from core.networks.weights import Weights
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What was fitted to one backbone's outputs, and holds for no other."""
+
+    cue_weights: Mapping[str, float]
+    """They sum to 1, so that a score lies between 0 and 1."""
+    baseline: Mapping[str, float]
+    """The cues of an unrelated product."""
+    confidence_weights: Mapping[str, float]
+    """For a shop that stocks half of what it is asked for."""
+    match_threshold: float
+    words_weight: float
+    """Cosines with words differ far less from product to product than those between photos."""
+    adapter_shrinkage: float
+    adapter_blend: tuple[float, float, float]
+    """A constant, and the weights of the plain and the adapted cosine."""
+    probes: Path
+    """The directions of the finder's default words, so that they need no text model."""
+
+
+@dataclass(frozen=True)
+class Backbone:
+    """A checkpoint of the SigLIP family. Sides are in pixels, and blocks count from 1."""
+
+    weights: Weights
+    tokenizer: Weights
+    side: int
+    patch: int
+    width: int
+    heads: int
+    depth: int
+    patch_block: int
+    summary_blocks: tuple[int, ...]
+    thumbnail_grid: int
+    text_tokens: int
+    logit_scale: float
+    calibration: Calibration
+
+    @property
+    def grid(self) -> int:
+        """The patches along a side."""
+        return self.side // self.patch
+
+
+_WEIGHTS = Weights(
+    "google/siglip2-base-patch16-224",
+    revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    sha256="612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
+    megabytes=1501,
+)
+BACKBONE = Backbone(
+    weights=_WEIGHTS,
+    tokenizer=replace(
+        _WEIGHTS,
+        file="tokenizer.json",
+        sha256="cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
+        megabytes=34,
+    ),
+    side=224,
+    patch=16,
+    width=768,
+    heads=12,
+    depth=12,
+    # The last two blocks trade a patch's own detail for the meaning of the whole photo.
+    patch_block=10,
+    summary_blocks=(4, 8, 12),
+    # A thumbnail has no more to show at the full size, which takes 2.4 times as long.
+    thumbnail_grid=9,
+    text_tokens=64,
+    logit_scale=112.67,
+    # The probes come from benchmarks/finder_probes.py, and the weights from tune_match.py.
+    calibration=Calibration(
+        cue_weights={
+            "pooled": 0.25,
+            "colour": 0.09,
+            "coverage": 0.29,
+            "mutual": 0.21,
+            "votes": 0.11,
+            "distinct": 0.05,
+        },
+        baseline={"pooled": 0.62, "colour": 0.3, "coverage": 0.33, "mutual": 0.07, "total": 0.3},
+        confidence_weights={
+            "constant": -20.39,
+            "size": 0.08,
+            "pooled": 15.41,
+            "pooled lead": -1.87,
+            "colour": 4.64,
+            "colour lead": 1.49,
+            "coverage": 4.13,
+            "coverage lead": 8.28,
+            "mutual": -1.89,
+            "mutual lead": 18.23,
+            "lead": 25.14,
+            "off colour": -20.74,
+            "distinct": -1.04,
+        },
+        # On the tuning set, 3.5% of unstocked garments reach it.
+        match_threshold=0.76,
+        words_weight=12.0,
+        adapter_shrinkage=3.0,
+        adapter_blend=(0.3, 0.2, 0.65),
+        probes=Path(__file__).with_name("probes.safetensors"),
+    ),
+)

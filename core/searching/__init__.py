@@ -1,0 +1,1 @@
+"""The path of a search, and what a catalogue keeps loaded for it."""

@@ -1,0 +1,1 @@
+"""The one Keras trainer, which runs in a child process."""

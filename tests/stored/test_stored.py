@@ -1,0 +1,67 @@
+"""What released commits stored opens whole. Each folder here was made by write_stored.py."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from core import Catalogue, import_products, search, undo_learning
+from core.maps import tuning
+from tests.stored.write_stored import answers, contents
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture(params=["folder", "export"])
+def opened(request, release, tmp_path):
+    """The catalogue, and its label models."""
+    if request.param == "folder":
+        return Catalogue(shutil.copytree(release / "catalogue", tmp_path / "shop")), [
+            "cnn",
+            "heads",
+        ]
+    report = import_products(release / "export.zip", tmp_path / "shop")
+    assert report.skipped == []
+    return report.catalogue, ["cnn"]
+
+
+def scores(results):
+    return {hit["product"]: hit["score"] for hit in results}
+
+
+def test_nothing_is_lost_and_the_models_answer_as_they_did(release, opened):
+    (catalogue, models), expected = opened, json.loads((release / "expected.json").read_text())
+    assert contents(catalogue) == expected["contents"]
+    assert tuning.named(catalogue, "wide").cols == 12
+    saved = [query.photo for query in catalogue.queries_in(catalogue.query_sets())]
+    for digest in [*catalogue.products.photos, *catalogue.archived.photos, *saved]:
+        assert catalogue.photo(digest).digest == digest
+
+    found = answers(catalogue, models)
+    assert found["search"][0]["product"] == expected["search"][0]["product"]
+    for model in models:
+        # Another processor rounds the backbone's features in another way.
+        within = 0.1 if model == "heads" else 1e-3
+        for field, label in expected["labels"][model].items():
+            assert found["labels"][model][field] == pytest.approx(label, abs=within)
+        then, now = (scores(each["similar"][model]) for each in (expected, found))
+        assert now == pytest.approx(then, abs=1e-3)
+
+
+def test_what_was_learned_applies_and_can_be_undone(opened):
+    catalogue, _ = opened
+    query = catalogue.queries("shop")[0]
+
+    def best_score():
+        return search(catalogue, catalogue.photo(query.photo), query.box)[0].score
+
+    learned = best_score()
+    assert undo_learning(catalogue) == 0
+    assert best_score() != pytest.approx(learned, abs=1e-3)
+    assert catalogue.query_sets() == ["shop"]
