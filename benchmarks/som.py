@@ -68,7 +68,7 @@ def clustered_features(n_samples: int, dim: int, n_clusters: int) -> Floats:
     rng = np.random.default_rng(0)
     codes = rng.standard_normal((n_clusters, 24))[rng.integers(n_clusters, size=n_samples)]
     codes += 0.5 * rng.standard_normal(codes.shape)
-    features = codes.astype(np.float32) @ rng.standard_normal((24, 768), np.float32) / 12
+    features = codes.astype(np.float32) @ rng.standard_normal((24, dim), np.float32) / 12
     features += 0.3 + 0.1 * rng.standard_normal(features.shape, np.float32)
     return np.maximum(features, 0)
 

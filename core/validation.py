@@ -29,12 +29,8 @@ def check_settings(settings: Any) -> None:
     """Holds each field of a dataclass to its annotated type."""
     for field in fields(settings):
         value = getattr(settings, field.name)
-        setting(
-            field.name,
-            value.item() if isinstance(value, np.generic) else value,
-            field.type,
-            strict=True,
-        )
+        value = value.item() if isinstance(value, np.generic) else value
+        setting(field.name, value, field.type, strict=field.type is not bool)
 
 
 def manifest(kind: type[T], data: object) -> T:

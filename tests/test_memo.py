@@ -12,9 +12,10 @@ def test_a_value_lasts_until_its_version_changes_or_others_push_it_out():
     assert memo.get("a", None, object) is first
     assert memo.get("a", 2, object) is not first
     memo.get("b", 1, object)
-    assert memo.holds("a", 2)
+    assert [memo.holds(key, 2) for key in "xyza"] == [False, False, False, True]
+    memo.get("a", 2, object)
     memo.get("c", 1, object)
-    assert not memo.holds("b", 1)
+    assert (memo.holds("a", 2), memo.holds("b", 1)) == (True, False)
 
 
 def test_threads_share_one_load_and_a_failed_one_is_tried_again():

@@ -74,8 +74,8 @@ def record(db: sqlite3.Connection, ids: Collection[str]) -> None:
     """Starts a new revision, in the transaction that has changed these products."""
     old, new = database.setting(db, "revision"), uuid.uuid4().hex
     database.save_setting(db, "revision", new)
-    (most_products,) = db.execute("SELECT max(rowid) FROM products").fetchone()
-    if (most_products or 0) >= LARGE and len(ids) <= MAX_CHANGES:
+    (max_products,) = db.execute("SELECT max(rowid) FROM products").fetchone()
+    if (max_products or 0) >= LARGE and len(ids) <= MAX_CHANGES:
         database.save_setting(db, f"{JOURNAL}{old}", [new, list(ids)])
         db.execute(
             "DELETE FROM settings WHERE key GLOB ? AND rowid <= last_insert_rowid() - ?",

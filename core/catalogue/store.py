@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,6 +21,8 @@ from core.photos import Box, Photo, PhotoLike, read_photo
 TRAINED = "trained"
 """The folder for what was trained on a catalogue. Checkpoints lie in folders inside it."""
 CATALOGUES_KEPT = 8
+
+_loaded = Memo(CATALOGUES_KEPT)
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ class Catalogue:
     @property
     def loaded(self) -> Memo:
         """What this process has in memory for the folder: its two listings and its `Engine`."""
-        return _loaded(self.folder)
+        return _loaded.get(self.folder, (), lambda: Memo(3))
 
     def photo(self, digest: str) -> Photo:
         return read_photo(self.photo_path(digest))
@@ -261,11 +263,6 @@ class Catalogue:
             for digest in digests:
                 if not db.execute(used, (digest,)).fetchone():
                     self.photo_path(digest).unlink(missing_ok=True)
-
-
-@lru_cache(CATALOGUES_KEPT)
-def _loaded(folder: Path) -> Memo:
-    return Memo(3)
 
 
 def _release_photos(db: sqlite3.Connection, product_id: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""GarmentDesign shapes, measured in centimetres from the centre line and the base of the neck."""
+"""Garment shapes, measured in centimetres from the centre line and the base of the neck."""
 
 from dataclasses import dataclass
 

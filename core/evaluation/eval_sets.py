@@ -77,14 +77,14 @@ class EvalSet:
         drawn = np.random.default_rng(seed).permutation(len(self.queries))[:most]
         return replace(self, queries=[self.queries[i] for i in sorted(drawn)])
 
-    def sampled(self, most_products: int | None, seed: int = 0) -> "EvalSet":
+    def sampled(self, max_products: int | None, seed: int = 0) -> "EvalSet":
         """At most that many products. Those that queries ask for are drawn first."""
-        if most_products is None or len(self.products) <= most_products:
+        if max_products is None or len(self.products) <= max_products:
             return self
         asked = {query.product for query in self.queries}
         shuffled = np.random.default_rng(seed).permutation(len(self.products))
         drawn = sorted(shuffled, key=lambda i: self.products.products[i].id not in asked)
-        products = Listing(self.products.products[i] for i in sorted(drawn[:most_products]))
+        products = Listing(self.products.products[i] for i in sorted(drawn[:max_products]))
         queries = [query for query in self.queries if query.product in products]
         return replace(self, products=products, queries=queries)
 

@@ -1,4 +1,4 @@
-"""Running one method on a eval_set, once: the result is cached."""
+"""Running one method on a set of queries, once: the result is cached."""
 
 import time
 from dataclasses import dataclass, replace

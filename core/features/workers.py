@@ -54,7 +54,7 @@ class Worker:
             "regions": [(region.digest, region.box and list(region.box)) for region in regions],
         }
         files = [np.frombuffer(region.read().data, np.uint8) for region in regions]
-        with suppress(ConnectionError, EOFError):
+        with suppress(OSError, EOFError):
             send(self._connection, job, files)
             while (request := receive(self._connection))[0]:
                 spec, (inputs,) = request

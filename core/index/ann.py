@@ -43,7 +43,7 @@ class AnnIndex:
     """How many photos it had when it was trained."""
 
     @classmethod
-    def trained(cls, sample: np.ndarray, pca: str, photos: int) -> Self:
+    def trained(cls, sample: np.ndarray, basis: str, photos: int) -> Self:
         """An empty index for vectors like those of the (n, dim) sample."""
         import faiss
 
@@ -55,7 +55,7 @@ class AnnIndex:
         codes.cp.spherical, codes.quantizer.metric_type = False, faiss.METRIC_L2
         codes.cp.min_points_per_centroid = codes.pq.cp.min_points_per_centroid = 1
         codes.train((sample - mean) @ photo_axes)
-        return cls(codes, np.zeros(0, np.int64), mean, photo_axes, query_axes, pca, 0, photos)
+        return cls(codes, np.zeros(0, np.int64), mean, photo_axes, query_axes, basis, 0, photos)
 
     def grown(self, keys: Keys, batches: Iterable[np.ndarray], last_row: int) -> Self:
         """A copy that also has these photos, whose pooled vectors come in batches."""

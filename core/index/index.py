@@ -72,7 +72,7 @@ class Index:
         return photos
 
     def settled_pca(self) -> Pca | None:
-        """The pca, if the index is too large for it to change."""
+        """The PCA, if the index is too large for it to change."""
         with suppress(DamagedError):
             if self.store.exists() and len(self.catalogue.products.photos) > MAX_PHOTOS_TO_REFIT:
                 return self.store.pca()

@@ -43,7 +43,7 @@ class Pending:
         return None
 
     def fill(self, regions: Mapping[int, Region], pca: Pca | None, extract: Extract) -> None:
-        """Makes a row for each photo, by its key, that has none. A pca is fitted if need be."""
+        """Makes a row for each photo, by its key, that has none. A PCA is fitted if need be."""
         with FileLock(self._store.path.with_suffix(".lock")):
             held = self.pca()
             if held is None or (pca and pca.name != held.name):

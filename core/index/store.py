@@ -123,7 +123,7 @@ class IndexStore:
             return db.execute("SELECT coalesce(max(number), 0) FROM photos").fetchone()[0]
 
     def read(self, column: Column, keys: Keys) -> tuple[Pca, list[bytes]]:
-        """The rows, with the very pca that made them."""
+        """The rows, with the very PCA that made them."""
         wanted = keys.tolist()
         found: dict[int, bytes] = {}
         select = f"SELECT key, {PLACES[column]} FROM photos INDEXED BY places WHERE key IN "

@@ -49,7 +49,7 @@ class Labeller(ABC):
     def predict_products(self, products: Listing, progress: Progress = silent) -> Predictions:
         """Each product's main photo. It stays in memory until the photos change."""
         predict = partial(self._predict, products, progress)
-        return self.engine.models.get(self.name, (self, products.identity), predict)
+        return self.engine.models.get((self.name, self.heads), (self, products.identity), predict)
 
     def label(self, photo: Photo) -> Labels:
         found = self.predict_photo(photo)

@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 
 from core import validation
 from core.arrays import Arrays, flatten, restore
-from core.catalogue.store import TRAINED, Catalogue
+from core.catalogue import TRAINED, Catalogue
 from core.errors import RackmatchError
 from core.features import layers
 from core.files import write_whole

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.catalogue import Listing, Product
-from core.catalogue.store import Catalogue, Change
+from core.catalogue import Catalogue, Change, Listing, Product
 from core.errors import RackmatchError
 from core.labelling.heads import Head, is_empty
 from core.labelling.predictor import Predictions

@@ -11,7 +11,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from core import metrics
-from core.catalogue.store import TRAINED, Catalogue
+from core.catalogue import TRAINED, Catalogue
 from core.errors import RackmatchError
 from core.features import PRODUCT, layers
 from core.files import write_whole

@@ -11,7 +11,7 @@ from core.maps.plotting import clickable, outline, plain
 OTHER = "Other or none"
 QUERY, ITS_PRODUCT, CHOSEN = "Query", "Its product", "Chosen"
 _MARKS = {CHOSEN: "#b0003a", ITS_PRODUCT: "#0b5d27", QUERY: "#111111"}
-_LONGEST_LABEL = 32
+_MAX_LABEL_LENGTH = 32
 
 
 def cell_values(atlas: Atlas, field: str) -> dict[int, str]:
@@ -67,4 +67,4 @@ def _flag(board: Board, name: str, cell: int, colour: str) -> dict[str, Any]:
 
 
 def _label(text: str) -> str:
-    return plain(text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…")
+    return plain(text if len(text) <= _MAX_LABEL_LENGTH else f"{text[: _MAX_LABEL_LENGTH - 1]}…")

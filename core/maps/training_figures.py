@@ -13,14 +13,14 @@ from core.som.sweep import Axis, Sweep
 from core.som.training import TrainingFrame
 
 ERRORS = ("Quantization error", "Topographic error")
-_MOST_POINTS = 200
+_MAX_POINTS = 200
 _FRAME_MILLISECONDS = 150
 
 
 def curves(study: Study) -> Any:
     """The decay of the learning rate and the radius, above both errors."""
     decay, snapshots = study.som.decay_, study.snapshots
-    steps = np.unique(np.linspace(0, study.som.n_iter_ - 1, _MOST_POINTS, dtype=int))
+    steps = np.unique(np.linspace(0, study.som.n_iter_ - 1, _MAX_POINTS, dtype=int))
     recorded = [snapshot.iteration for snapshot in snapshots]
     lines = {
         "Learning rate L": (steps, decay.learning_rates[steps]),

@@ -10,7 +10,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from core import validation
-from core.catalogue.store import TRAINED
+from core.catalogue import TRAINED
 from core.errors import RackmatchError
 from core.files import write_whole
 from core.methods.adapter import QueryAdapter

@@ -77,7 +77,7 @@ BACKBONE = Backbone(
     thumbnail_grid=9,
     text_tokens=64,
     logit_scale=112.67,
-    # The probes come from benchmarks/finder_probes.py, and the weights from tune_match.py.
+    # benchmarks/tune_match.py fits the weights and the threshold, and finder_probes.py the probes.
     calibration=Calibration(
         cue_weights={
             "pooled": 0.25,
@@ -106,6 +106,7 @@ BACKBONE = Backbone(
         # On the tuning set, 3.5% of unstocked garments reach it.
         match_threshold=0.76,
         words_weight=12.0,
+        # Fitted on the tuning set, by cross-validation.
         adapter_shrinkage=3.0,
         adapter_blend=(0.3, 0.2, 0.65),
         probes=Path(__file__).with_name("probes.safetensors"),

@@ -11,7 +11,7 @@ from core.photos.box import MIN_SIDE, Box
 from core.photos.distortions import blurred, relit, warped
 from core.photos.photo import Photo, Pixels, to_jpeg
 
-# Raise this when a copy changes: cached copies and outcomes are then remade.
+# Raise this when a copy changes: cached copies and results are then remade.
 VERSION = 1
 MAX_SIDE = 1024
 # Blur is in pixels of a copy this wide, so that it does not depend on the camera.

@@ -19,14 +19,14 @@ BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 @contextmanager
-def opened(path: Path, most_bytes: int) -> Iterator[zipfile.ZipFile]:
+def opened(path: Path, max_bytes: int) -> Iterator[zipfile.ZipFile]:
     """The zip, once its list of files shows that it is safe to read."""
     try:
         with zipfile.ZipFile(path) as archive:
             files = archive.infolist()
             limits.check(len(files), limits.ZIP_FILES, path.name, "files")
             size = sum(file.file_size for file in files)
-            limits.check(size, most_bytes, f"{path.name}, unpacked,", "bytes")
+            limits.check(size, max_bytes, f"{path.name}, unpacked,", "bytes")
             if any(
                 f.flag_bits & ENCRYPTED or f.compress_type not in BOUNDED_METHODS for f in files
             ):
@@ -41,8 +41,8 @@ def opened(path: Path, most_bytes: int) -> Iterator[zipfile.ZipFile]:
 
 
 def unpack(path: Path, folder: Path, progress: Progress = silent) -> None:
-    most_bytes = limits.ZIP_EXPANSION * path.stat().st_size + limits.ZIP_ALLOWANCE
-    with opened(path, most_bytes) as archive:
+    max_bytes = limits.ZIP_EXPANSION * path.stat().st_size + limits.ZIP_ALLOWANCE
+    with opened(path, max_bytes) as archive:
         files = zip(archive.infolist(), _names(archive), strict=True)
         for file, name in tracked(files, len(archive.infolist()), "Unpacking", progress):
             if target := new_file(folder, name, path.name):

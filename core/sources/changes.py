@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from core.catalogue import Listing, Product, Skipped
-from core.catalogue.store import Catalogue, Change
+from core.catalogue import Catalogue, Change, Listing, Product, Skipped
 from core.sources import formats
 from core.sources.entries import Contents, Entry
 from core.sources.staging import Staged, StagedPhoto

@@ -33,7 +33,7 @@ def read_product_table(path: Path, mapping: ColumnMap) -> Table:
 
 
 def assign(table: Table, mapping: ColumnMap) -> Columns:
-    kind = next(each for each in formats.FORMATS if all(map(table.matching, each.signs)))
+    kind = next(each for each in formats.FORMATS if all(map(table.matching, each.required)))
     mapped = {_key(key): _named(table, key, names) for key, names in mapping.items()}
     taken = {column for columns in mapped.values() for column in columns}
     roles = {

@@ -13,8 +13,7 @@ from typing import Any, BinaryIO
 from safetensors import SafetensorError, safe_open
 
 from core import validation
-from core.catalogue import Product, Skipped, database
-from core.catalogue.store import TRAINED, Catalogue
+from core.catalogue import TRAINED, Catalogue, Product, Skipped, database
 from core.errors import RackmatchError
 from core.files import replacing
 from core.jobs import Progress, silent, tracked

@@ -21,14 +21,14 @@ VISION_CATEGORIES = {
 
 @dataclass(frozen=True)
 class Format:
-    """A table is in the format if it has a column for each of `signs`.
+    """A table is in the format if it has a column for each of `required`.
 
     `roles` and `fields` give the headers that may hold each thing, the best first. A format that
     lists no `fields` keeps every column.
     """
 
     title: str
-    signs: Names
+    required: Names
     roles: Mapping[str, Names]
     fields: Mapping[str, Names] = field(default_factory=dict)
 

@@ -45,7 +45,7 @@ class Trainable:
         self.encoder = keras.Model(inputs, x)
         self._heads = layers.Dense(sum(config.classes), dtype="float32")
         if architecture.reconstructs:
-            # Its heads only read the code: the labels fit_adapter the encoder nothing.
+            # Its heads only read the code: the labels do not train the encoder.
             outputs = [self._heads(ops.stop_gradient(x)), _decoded(x, shape[0])]
         else:
             outputs = [self._heads(x)]

@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from core.catalogue import Product, Skipped, places
+from core.catalogue import Catalogue, Change, Product, Skipped, places
 from core.catalogue.keys import key_of
-from core.catalogue.store import Catalogue, Change
 from core.errors import RackmatchError
 from core.features import PRODUCT, AppearanceFeatures, Region, cluster
 from core.index.index import MAX_PHOTOS_TO_REFIT

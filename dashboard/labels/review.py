@@ -26,7 +26,7 @@ def review(catalogue: Catalogue) -> None:
     labeller, products = labeller_picker(catalogue), catalogue.products
     work = partial(labeller.predict_products, products)
     inputs = (labeller, products.identity)
-    if computed("reading", inputs, "Reading the catalogue", work) is None:
+    if computed("predictions", inputs, "Reading the catalogue", work) is None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         field = st.selectbox("Field", reviewed.field_heads(labeller.heads), width=200)

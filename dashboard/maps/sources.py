@@ -1,39 +1,28 @@
 """Choosing the product and the query that a map shows."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
 from core.catalogue import Catalogue, LabelledQuery, Product
 from core.maps.subject import Subject
-from core.photos import Box, Photo
 from core.workflows import maps
 from dashboard import session
 from dashboard.maps import address
 from dashboard.widgets.canvas import box_canvas
 from dashboard.widgets.jobs import computed
-from dashboard.widgets.picker import upload_picker
+from dashboard.widgets.picker import Picked, upload_picker
 
 UPLOAD, NO_QUERY = "upload", "none"
 MAX_LISTED = 500
 _WIDTH = 260
 
 
-@dataclass(frozen=True)
-class MapQuery:
-    """A photo with the box now drawn on it, and the saved query that it came from, if any."""
-
-    photo: Photo
-    box: Box | None
-    sample: LabelledQuery | None
-
-
 def visible_samples(catalogue: Catalogue) -> list[LabelledQuery]:
     return catalogue.queries_in(session.query_sets())[:MAX_LISTED]
 
 
-def query_picker(catalogue: Catalogue, *, optional: bool = False) -> MapQuery | None:
+def query_picker(catalogue: Catalogue, *, optional: bool = False) -> Picked | None:
     """A saved query, which the URL names, or an upload, which stays in this tab."""
     samples = {sample.photo[:12]: sample for sample in visible_samples(catalogue)}
     labels = {NO_QUERY: "None"} if optional else {}
@@ -49,7 +38,7 @@ def query_picker(catalogue: Catalogue, *, optional: bool = False) -> MapQuery | 
     else:
         return None
     with st.popover("Box", icon=":material/crop:"):
-        return MapQuery(photo, box_canvas(photo, box, key="map-query"), sample)
+        return Picked(photo, box_canvas(photo, box, key="map-query"), sample)
 
 
 def product_picker(catalogue: Catalogue, sample: LabelledQuery | None) -> Product:
@@ -78,7 +67,7 @@ def product_subject(catalogue: Catalogue, product: Product) -> Subject | None:
     return computed("map-product-windows", product, "Reading the product", work)
 
 
-def query_subject(catalogue: Catalogue, query: MapQuery) -> Subject | None:
+def query_subject(catalogue: Catalogue, query: Picked) -> Subject | None:
     sample = query.sample
     work = partial(maps.photo_subject, query.photo, query.box)
     if sample and query.box == (sample.adjusted_box or sample.box):

@@ -35,7 +35,7 @@ engine = Engine.of(catalogue)
 
 def is_ready(method: Method) -> bool:
     """Loading what is cached starts by itself. Fitting waits for an owner's word."""
-    key = f"ready {catalogue.folder} {catalogue.products.identity} {method}"
+    key = f"ready {catalogue.folder} {method}"
     if key not in jobs.running():
         if not access.may_run(method, catalogue, owner=session.is_owner()):
             return session.owner_only("fit methods")
@@ -49,7 +49,9 @@ def is_ready(method: Method) -> bool:
         return True
 
     title = f"Getting {method.title} ready"
-    return bool(computed(key, None, title, load, LOADING_SECONDS, shared=True))
+    if ready := computed(key, None, title, load, LOADING_SECONDS, shared=True):
+        del st.session_state[key]
+    return bool(ready)
 
 
 picked, selection = photo_picker(catalogue), None

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core import jobs
 from core.jobs import Job, Progress
+from core.training.config import STEPS
 from dashboard.widgets.messages import literal
 
 T = TypeVar("T")
@@ -71,7 +72,7 @@ def computed(
 def _progress(job: Job[Any], live: Callable[[], object] | None) -> None:
     if not job.running:
         st.rerun()
-    count = f": {job.done:,} of {job.total:,}" if job.total else "…"
-    st.progress(job.fraction, literal(job.stage + count))
+    count = f"{job.fraction:.0%}" if job.total == STEPS else f"{job.done:,} of {job.total:,}"
+    st.progress(job.fraction, literal(f"{job.stage}: {count}" if job.total else f"{job.stage}…"))
     if live:
         live()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.catalogue import Catalogue
+from core.catalogue import Catalogue, LabelledQuery
 from core.photos import Box, Photo
 from core.photos import photo as photos
 from dashboard import session
@@ -15,11 +15,11 @@ SAMPLES_SHOWN = 10
 
 @dataclass(frozen=True)
 class Picked:
-    """A sample comes with its box and its true product. An upload stays in this tab's memory."""
+    """A sample comes with its box and its saved query. An upload stays in this tab's memory."""
 
     photo: Photo
     box: Box | None = None
-    product: str | None = None
+    sample: LabelledQuery | None = None
 
 
 def photo_picker(catalogue: Catalogue) -> Picked | None:
@@ -70,4 +70,4 @@ def sample_picker(catalogue: Catalogue) -> Picked:
             turn = {"sample_turns": turns + 1}
             st.button("More", on_click=st.session_state.update, args=(turn,), type="tertiary")
     sample = shown[chosen or 0]
-    return Picked(catalogue.photo(sample.photo), sample.adjusted_box or sample.box, sample.product)
+    return Picked(catalogue.photo(sample.photo), sample.adjusted_box or sample.box, sample)

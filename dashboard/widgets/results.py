@@ -22,7 +22,7 @@ def show_results(
         st.info(results.verdict, icon=":material/help:")
     if picked and close:
         _closer_look(catalogue, picked, results)
-    labels, true = {}, picked and picked.product
+    labels, true = {}, picked and picked.sample and picked.sample.product
     if show_votes and picked and results.votes:
         labels = votes.vote_labels(results, results.votes)
         drawn = votes.draw_votes(picked.photo, results, results.votes)

@@ -30,7 +30,7 @@ def large(tmp_path, monkeypatch):
 
 
 def in_a_new_process(catalogue):
-    store._loaded.cache_clear()
+    store._loaded._slots.clear()
     return catalogue.products
 
 

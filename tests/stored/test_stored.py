@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from core import Catalogue, import_products, search, undo_learning
+from core.index.index import Index
 from core.maps import tuning
 from tests.stored.write_stored import answers, contents
 
@@ -52,6 +53,16 @@ def test_nothing_is_lost_and_the_models_answer_as_they_did(release, opened):
             assert found["labels"][model][field] == pytest.approx(label, abs=within)
         then, now = (scores(each["similar"][model]) for each in (expected, found))
         assert now == pytest.approx(then, abs=1e-3)
+
+
+def test_an_index_of_the_same_features_is_read_and_not_made_again(release, tmp_path, monkeypatch):
+    index = Index(Catalogue(shutil.copytree(release / "catalogue", tmp_path / "shop")))
+    if not index.path.exists():
+        pytest.skip("This release or processor has other features, and so its own index.")
+    monkeypatch.setattr(Index, "_features", lambda *_: pytest.fail("indexed again"))
+    found = answers(index.catalogue, [])["search"]
+    expected = json.loads((release / "expected.json").read_text())["search"]
+    assert scores(found) == pytest.approx(scores(expected), abs=0.02)
 
 
 def test_what_was_learned_applies_and_can_be_undone(opened):

@@ -13,7 +13,7 @@ from core.vectors import max_by_owner, unit
 
 MAP_SIDE, EPOCHS, MAP_DIMENSIONS = 30, 12, 64
 PLACE_WEIGHT = 3
-# One part that matches well weights more than several that match a little.
+# One part that matches well counts for more than several that match a little.
 SHARPNESS = 3
 
 

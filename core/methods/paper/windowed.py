@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from annotated_types import Interval, Len
 
-from core.features import Extractor, appearance
+from core.features import AppearanceFeatures, Extractor, appearance
 from core.features.windowed import InceptionWindows, Stages, WindowFeatures, stage_features
 from core.index.projection import learn_projection, projected
 from core.jobs import Progress
@@ -23,7 +23,7 @@ Share = Annotated[float, Interval(ge=0.1, le=1)]
 
 @dataclass(frozen=True)
 class CatalogueWindows:
-    """(n, dim) features, the (n,) positions of their products, and each photo's boxes."""
+    """(n, dim) features, their products' (n,) positions in runs, and each photo's boxes."""
 
     features: np.ndarray
     owners: np.ndarray
@@ -83,7 +83,7 @@ class OnWindows(LearnedMethod[Any, M]):
 
     def _windows_of(self, features: Any) -> WindowFeatures:
         """Takes what the extractors give."""
-        if self.network == "siglip":
+        if isinstance(features, AppearanceFeatures):
             return WindowFeatures(features.patches, features.boxes)
         return features
 
