@@ -21,5 +21,7 @@ def parse_pairs(texts: Iterable[str], form: str = "FIELD=VALUE") -> list[tuple[s
 
 def parse_filters(texts: Iterable[str], form: str = "FIELD=VALUE") -> dict[str, list[str]]:
     """The values given for each field, which are alternatives."""
-    pairs = parse_pairs(texts, form)
-    return {name: [value for other, value in pairs if other == name] for name, _ in pairs}
+    values: dict[str, list[str]] = {}
+    for name, value in parse_pairs(texts, form):
+        values.setdefault(name, []).append(value)
+    return values

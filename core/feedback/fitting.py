@@ -135,5 +135,6 @@ def _strongest_safe(
         both = zip(shortlists, adapted, strict=True)
         return np.array([s.rank(blended(s.cues.pooled, new, strength)) for s, new in both])
 
-    tried = {strength: CrossValidation(ranks(0), ranks(strength)) for strength in STRENGTHS}
+    before = ranks(0)
+    tried = {strength: CrossValidation(before, ranks(strength)) for strength in STRENGTHS}
     return next(((s, v) for s, v in tried.items() if v.is_no_worse), (0, tried[STRENGTHS[-1]]))

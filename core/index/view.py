@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from core.catalogue.keys import KeyFinder, Keys, Positions
 from core.index.ann import AnnIndex
 from core.index.rows import Vectors
+from core.memo import Memo
 from core.vectors import top_k
 
 CANDIDATES = 150
@@ -37,7 +39,6 @@ class Nearest:
 
 @dataclass(frozen=True)
 class _Filter:
-    allowed: Allowed
     bitmap: np.ndarray
     photos: int
 
@@ -62,7 +63,7 @@ class IndexView:
             self._entries[finder.order] = ann.finder.first(finder.sorted)
         self._unindexed = np.flatnonzero(self._entries < 0)
         self._held = read(keys[self._unindexed])
-        self._filters: list[_Filter] = []
+        self._filters = Memo(FILTERS_KEPT)
 
     def pooled(self, photos: Positions | slice) -> np.ndarray:
         return self._read(self.keys[photos]).pooled
@@ -99,7 +100,8 @@ class IndexView:
     def _proposed(self, vector: np.ndarray, allowed: Allowed, count: int) -> Positions:
         if self.ann is None:
             return np.zeros(0, np.intp)
-        passing = self._filter(self.ann, allowed)
+        key = np.packbits(allowed).tobytes()
+        passing = self._filters.get(key, (), partial(self._filter, self.ann, allowed))
         # What a filter allows may lie wholly in lists that are far from the query.
         is_filtered = passing.photos < len(self.keys) - len(self._unindexed)
         whole = is_filtered or count > passing.photos / 8
@@ -108,15 +110,10 @@ class IndexView:
         return photos[allowed[self.owners[photos]]]
 
     def _filter(self, ann: AnnIndex, allowed: Allowed) -> _Filter:
-        for known in self._filters:
-            if np.array_equal(known.allowed, allowed):
-                return known
         entries = self._entries[allowed[self.owners] & (self._entries >= 0)]
         bits = np.zeros(len(ann.keys), bool)
         bits[entries] = True
-        made = _Filter(allowed.copy(), np.packbits(bits, bitorder="little"), len(entries))
-        self._filters = [made, *self._filters[: FILTERS_KEPT - 1]]
-        return made
+        return _Filter(np.packbits(bits, bitorder="little"), len(entries))
 
 
 @dataclass(frozen=True)

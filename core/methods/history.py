@@ -10,6 +10,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from core import validation
+from core.arrays import flatten
 from core.catalogue import TRAINED
 from core.errors import RackmatchError
 from core.files import write_whole
@@ -67,13 +68,11 @@ class History:
         return History((*self.steps, step), differences, np.vstack([self.centres, centre]))
 
     def save(self, path: Path) -> None:
-        notes = json.dumps({"version": VERSION, "steps": [*map(asdict, self.steps)]}).encode()
+        notes = json.dumps({"version": VERSION, "steps": [*map(asdict, self.steps)]})
         arrays = {
             name: getattr(self, name).astype(np.float16) for name in ("differences", "centres")
         }
-        write_whole(
-            path, safetensors.numpy.save(arrays | {"notes": np.frombuffer(notes, np.uint8)})
-        )
+        write_whole(path, safetensors.numpy.save(flatten(arrays | {"notes": notes})))
 
     @classmethod
     def load(cls, path: Path) -> "History":

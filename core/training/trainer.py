@@ -164,8 +164,7 @@ class Trainer:
 
     def _checkpoint(self) -> None:
         arrays = {str(i): np.asarray(variable.numpy()) for i, variable in enumerate(self._state)}
-        record = np.frombuffer(json.dumps(self.record).encode(), np.uint8)
-        self.run_folder.save("checkpoint", arrays | {"record": record})
+        self.run_folder.save("checkpoint", arrays | {"record": json.dumps(self.record)})
 
     def _resume(self) -> None:
         """A checkpoint that is damaged, or from another backend or device, is passed over."""
