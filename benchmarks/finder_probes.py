@@ -1,7 +1,8 @@
 """Makes the finder's shipped directions: python -m benchmarks.finder_probes
 
-The default words go through SigLIP's text tower. The backdrop's direction is a logistic regression
-on generated garments, pasted at random on plain, softly lit backdrops. No real photo is used.
+The nouns for kinds and the words for body and scenery go through SigLIP's text tower. The
+backdrop's direction is a logistic regression on generated garments, pasted at random on plain,
+softly lit backdrops. No real photo is used.
 """
 
 import cv2
@@ -11,13 +12,18 @@ from sklearn.linear_model import LogisticRegression
 
 from core.demo.shop import design_range, render_packshot
 from core.detection import vocabulary as v
+from core.detection.naming import NOUN_VECTORS, STRANGERS
+from core.features import words as text
 from core.features.appearance import GRID, QUERY, SIZE
 from core.features.extraction import Region
+from core.kinds import NOUNS
 from core.networks.backbone import BACKBONE
 from core.photos.foreground import foreground
 from core.photos.photo import Photo, to_jpeg
+from core.vectors import unit
 
 GARMENTS = 32
+PROMPTS = ("a photo of a {}.", "{}", "a product photo of a {}, from a fashion shop.")
 
 
 def on_a_backdrop(packshot: np.ndarray, rng: np.random.Generator) -> tuple[Photo, np.ndarray]:
@@ -46,8 +52,11 @@ def backdrop_probe() -> np.ndarray:
 
 
 if __name__ == "__main__":
-    words = [word for kind in v.FinderVocabulary.parse(v.APPAREL).kinds for word in kind]
-    arrays = v.directions([*words, *v.BODY, *v.SCENERY]) | {v.BACKDROP: backdrop_probe()}
+    arrays = v.directions([*v.JEWELLERY, *v.BODY, *v.SCENERY]) | {v.BACKDROP: backdrop_probe()}
+    prompts = [prompt.format(noun) for noun in (*NOUNS, *STRANGERS) for prompt in PROMPTS]
+    arrays[NOUN_VECTORS] = unit(
+        text.embed(prompts).reshape(-1, len(PROMPTS), BACKBONE.width).sum(1)
+    )
     save_file(
         {name: array.astype(np.float16) for name, array in arrays.items()},
         BACKBONE.calibration.probes,

@@ -3,14 +3,16 @@
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 from unittest import mock
 
 from core import Catalogue, cache
+from core.catalogue import Change
 from core.methods.match import Match
+from core.photos import read_photo
 from core.searching.engine import Engine
 from core.searching.pipeline import Pipeline
 
@@ -20,6 +22,13 @@ T = TypeVar("T")
 def timed(work: Callable[..., T], *args: Any) -> tuple[T, float]:
     start = time.perf_counter()
     return work(*args), time.perf_counter() - start
+
+
+def shop(photos: Mapping[str, Path], scratch: str | Path) -> Catalogue:
+    """A new catalogue with one photo for each id."""
+    catalogue = Catalogue.create(tempfile.mkdtemp(dir=scratch))
+    catalogue.apply(Change(name, [read_photo(path).for_storage()]) for name, path in photos.items())
+    return catalogue
 
 
 def pipeline(catalogue: Catalogue, **options: Any) -> Pipeline:

@@ -21,6 +21,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import harness
 from benchmarks.harness import pipeline, timed
 from core import Catalogue, confirm, import_products, learn
 from core.features import words as text
@@ -39,10 +40,7 @@ Query = tuple[str, Region]
 
 
 def shop(paths: Iterable[Path]) -> Catalogue:
-    catalogue = Catalogue.create(tempfile.mkdtemp(dir=scratch))
-    for path in paths:
-        catalogue.add(path.stem, path)
-    return catalogue
+    return harness.shop({path.stem: path for path in paths}, scratch)
 
 
 def packshots(source: Path) -> list[Path]:

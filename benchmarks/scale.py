@@ -97,7 +97,7 @@ def against_exact(folder: Path, photos: np.ndarray, texts: np.ndarray) -> dict:
     index = Index(catalogue := Catalogue(folder))
     index.update()
     products, exact = catalogue.products, faiss.IndexFlatIP(photos.shape[1])
-    for keys in np.array_split(products.photo_keys, len(products) // 20_000 + 1):
+    for keys in np.array_split(products.row_keys, len(products) // 20_000 + 1):
         exact.add(index.vectors(keys).pooled)
     stage, everything = index.over(products), products.matching(None)
 

@@ -7,6 +7,7 @@ real photo's own. It has no photo file, and is written straight into the catalog
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +15,12 @@ import numpy as np
 from core import Catalogue
 from core.catalogue import database
 from core.catalogue.keys import key_of
-from core.features.appearance import PRODUCT
+from core.detection.for_sale import CataloguePhoto, PhotoFeatures, describe_photos
 from core.features.extraction import Region
 from core.index.index import Index
-from core.index.rows import encode_patches, encode_vectors
+from core.index.rows import encode_items, encode_vectors
 from core.index.store import SAMPLE_PHOTOS, Pca, Row
+from core.jobs import silent
 from core.vectors import unit
 
 LIKENESS = 0.8
@@ -37,7 +39,7 @@ def simulated(real: Sequence[Catalogue], folder: Path, count: int) -> Catalogue:
         database.save_setting(db, "revision", "simulated")
     regions = [Region.stored(each, photo) for each in real for photo in each.products.photos]
     regions.sort(key=lambda region: region.digest)
-    seeds = list(PRODUCT.cached(regions))
+    seeds = list(describe_photos([CataloguePhoto(region, 0) for region in regions], "", silent))
     keys = np.array([key_of(photo) for photo in photos])
     pca = Pca.fit(np.sort(keys)[:SAMPLE_PHOTOS], seeds[:SAMPLE_PHOTOS])
     store = Index(catalogue).store
@@ -64,11 +66,12 @@ def _rows(keys: list[int], seeds: list, pca: Pca, rng: np.random.Generator) -> I
     mean = pooled.mean(axis=0)
     _, spreads, axes = np.linalg.svd((pooled - mean) / len(pooled) ** 0.5, full_matrices=False)
     mixing = (1 - LIKENESS**2) ** 0.5 * spreads[:, None] * axes
-    patches = [encode_patches(seed, pca.projection) for seed in seeds]
+    patches = [encode_items(seed, pca.projection) for seed in seeds]
     for start in range(0, len(keys), BATCH):
         batch = keys[start : start + BATCH]
         likes = rng.integers(len(seeds), size=len(batch))
         noise = rng.standard_normal((len(batch), len(mixing)), np.float32) @ mixing
         vectors = unit(mean + LIKENESS * (pooled[likes] - mean) + noise)
         for key, like, vector in zip(batch, likes, vectors, strict=True):
-            yield key, encode_vectors(vector, seeds[like].colour), patches[like]
+            photo = PhotoFeatures(key, vector, [replace(seeds[like].items[0], pooled=vector)])
+            yield key, encode_vectors(photo), patches[like]

@@ -23,10 +23,10 @@ import numpy as np
 from playwright.sync_api import Page
 
 from core import Catalogue, demo_catalogue
-from core.catalogue.keys import key_of, keys_of
+from core.catalogue.keys import key_of
 from core.catalogue.store import Change
 from core.index.index import Index
-from core.index.rows import encode_vectors
+from core.index.rows import POOLED_SCALE
 from core.maps.atlas import MAX_SIDE, atlas_of, usual_side
 from core.maps.atlas_figure import atlas_figure
 from core.maps.tuning import PRESETS
@@ -82,7 +82,7 @@ def time_sliders(catalogue: Catalogue, moves: int) -> None:
 def simulated(demo: Catalogue, folder: Path, n_products: int) -> Catalogue:
     catalogue = Catalogue(shutil.copytree(demo.folder, folder))
     index, originals, rng = Index(catalogue), catalogue.products.products, np.random.default_rng(0)
-    vectors = index.vectors(keys_of(product.photos[0] for product in originals))
+    vectors = index.vectors(catalogue.products.row_keys[catalogue.products.main_photos])
     files = [catalogue.photo_path(product.photos[0]) for product in originals]
     contents = [file.read_bytes() for file in files]
     changes, rows = [], []
@@ -92,9 +92,10 @@ def simulated(demo: Catalogue, folder: Path, n_products: int) -> Catalogue:
         photo.digest = rng.bytes(32).hex()
         catalogue.photo_path(photo.digest).parent.mkdir(exist_ok=True)
         catalogue.photo_path(photo.digest).hardlink_to(files[like])
-        changes.append(Change(f"S{number}", [photo], fields=originals[like].fields))
-        pooled = unit(rng.normal(vectors.pooled[like], NOISE))
-        rows.append((key_of(photo.digest), encode_vectors(pooled, vectors.colours[like]), b""))
+        changes.append(Change(f"S{number}", [photo], originals[like].name, originals[like].fields))
+        record = vectors.records[[like]]
+        record["pooled"] = POOLED_SCALE * unit(rng.normal(vectors.pooled[like], NOISE))
+        rows.append((key_of(photo.digest) ^ originals[like].kinds, record.tobytes(), b""))
     catalogue.apply(changes)
     index.store.add(rows, len(rows))
     index.update()

@@ -1,123 +1,196 @@
-"""Fits `match` on a tuning set: python -m benchmarks.tune_match SET [weights|confidence]
+"""Fits `match` on tuning sets: python -m benchmarks.tune_match PART SET [MORE]
 
-The weights maximise the softmax likelihood of the true product within each query's shortlist. The
-confidence is a logistic regression over shops of 1 to 250 of the set's products, each asked as
-often for what it lacks as for what it stocks. Queries come boxed, unboxed and distorted.
+    weights SET                                 the cue weights
+    verdict SET STREET MYNTRA COLOURWAY_SET...  the verdict's two regressions, and its threshold
+
+SET has packshots and worn photos. Its queries come boxed, unboxed and distorted, and it is also
+turned round. The verdict is fitted on shops of 1 to 250 of its products, each asked as often for
+what it lacks as for what it stocks; on those among a Myntra sample; on street items, which that
+sample lacks; and on the tuning styles of each set with colourways.
 """
 
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
 
-from benchmarks.harness import pipeline
-from core import Catalogue, import_products
+from benchmarks import street
+from benchmarks.harness import pipeline, shop
+from benchmarks.shops import is_for_tuning, myntra_photos, packshots, style_of, worn_photos
+from core import Catalogue
 from core.features.extraction import Region
-from core.methods.evidence import MatchEvidence
+from core.feedback.weights import fit_cue_weights
 from core.networks.backbone import BACKBONE
 from core.photos.corruptions import corrupt
 from core.photos.photo import read_photo
 from core.searching.confidence import confidence_features
 from core.sources.query_tables import read_query_table
 
-WEIGHTS = BACKBONE.calibration.cue_weights
 # Tilt and hard JPEG are kept out, to test on.
 TRAINED_KINDS = ("small", "blur", "light", "tint")
-FORMS = ("boxed", "unboxed", "distorted")
-SHOPS = {1: 20, 3: 12, 10: 12, 30: 6, 100: 3, 250: 4}
+FORMS = ("boxed", "unboxed", "distorted", "turned round")
+SHOPS = {1: 12, 3: 8, 10: 8, 30: 4, 100: 2, 250: 3}
 FALSE_MATCHES = 0.035
+
+
+@dataclass(frozen=True)
+class Case:
+    """One search. Its top product `is_right`, or `is_its_style` in another colour, or neither."""
+
+    group: str
+    features: dict[str, float]
+    is_stocked: bool
+    is_right: bool
+    is_its_style: bool
+
+
+def distorted(region: Region) -> Region:
+    photo, box = region.read(), region.box
+    for kind in TRAINED_KINDS:
+        photo, box = corrupt(photo, box, kind)
+    return Region.of(photo, box)
 
 
 @cache
 def queries(source: Path, form: str) -> dict[str, Region]:
-    regions = {}
-    for row in read_query_table(source / "queries.csv", labelled=True):
-        photo, box = read_photo(row.path), None if form == "unboxed" else row.box
-        for kind in TRAINED_KINDS if form == "distorted" else ():
-            photo, box = corrupt(photo, box, kind)
-        regions[row.product] = Region.of(photo, box)
-    return regions
+    if form == "turned round":
+        return {name: Region.of(read_photo(path)) for name, path in packshots(source).items()}
+    if form == "distorted":
+        return {name: distorted(region) for name, region in queries(source, "boxed").items()}
+    rows = read_query_table(source / "queries.csv", labelled=True)
+    return {
+        r.product: Region.of(read_photo(r.path), r.box if form == "boxed" else None) for r in rows
+    }
 
 
-def cues_for(catalogue: Catalogue, region: Region) -> MatchEvidence:
-    return pipeline(catalogue).scored(region)[1].evidence
+def stock_for(source: Path, form: str) -> dict[str, Path]:
+    return worn_photos(source) if form == "turned round" else packshots(source)
 
 
-def fit_weights(source: Path, scratch: Path) -> None:
-    catalogue = import_products(source / "catalogue", scratch / "all").catalogue
-    cues, places, forms = [], [], []
+def weights(source: Path) -> None:
+    cues, is_true = [], []
     for form in FORMS:
+        catalogue = shop(stock_for(source, form), scratch)
         for product, region in queries(source, form).items():
-            found = cues_for(catalogue, region)
-            for place in np.flatnonzero(found.products == catalogue.products.positions[product]):
-                cues.append(np.stack([getattr(found.cues, cue) for cue in WEIGHTS], axis=1))
-                places.append(place)
-                forms.append(form)
-    cues, places, forms = np.array(cues, np.float64), np.array(places), np.array(forms)
-
-    def loss(weights: np.ndarray) -> float:
-        likelihoods = log_softmax(cues @ weights, axis=1)[np.arange(len(places)), places]
-        return -likelihoods.mean() + 1e-6 * weights @ weights
-
-    current = np.array(list(WEIGHTS.values()))
-    best = minimize(loss, 100 * current, bounds=[(0, None)] * len(current)).x
-    for name, weights in {"current": current, "fitted": best / best.sum()}.items():
-        print(name, dict(zip(WEIGHTS, weights.round(2).tolist(), strict=True)))
-        is_first = (cues @ weights).argmax(axis=1) == places
-        for form in FORMS:
-            print(f"  {form}: top-1 {is_first[forms == form].sum() / len(catalogue):.1%}")
-    print(f"Fitted loss {loss(best):.3f}")
+            found = pipeline(catalogue).scored(region)[1].evidence.shortlist
+            if (true := found.products == catalogue.products.positions[product]).any():
+                cues.append(found.cues)
+                is_true.append(true)
+    print("cue_weights =", fit_cue_weights(cues, is_true, BACKBONE.calibration.cue_weights, 0))
 
 
-def samples(source: Path, scratch: Path) -> Iterator[tuple[dict[str, float], int, str, bool, bool]]:
-    """The features, the shop's size, the query's form, whether it is stocked, and whether found."""
-    rng, paths = np.random.default_rng(0), sorted((source / "catalogue").iterdir())
-    for size, shops in SHOPS.items():
-        for number in range(shops):
-            drawn = rng.permutation(paths)[: 2 * size]
-            catalogue = Catalogue.create(scratch / f"{size}-{number}")
-            for path in drawn[:size]:
-                catalogue.add(path.stem, path)
-            for path in drawn:
-                form = rng.choice(FORMS, p=[0.4, 0.4, 0.2])
-                cues = cues_for(catalogue, queries(source, form)[path.stem])
-                top = catalogue.products.products[cues.products[cues.ranking[0]]]
-                features = confidence_features(cues, size)
-                yield features, size, form, path.stem in catalogue.products, top.id == path.stem
-
-
-def fit_confidence(source: Path, scratch: Path) -> None:
-    features, *columns = zip(*samples(source, scratch), strict=True)
-    sizes, forms, stocked, found = map(np.array, columns)
-    values = np.array([list(each.values()) for each in features])
-    mean, spread = values.mean(axis=0), values.std(axis=0) + 1e-9
-    model = LogisticRegression(C=0.3).fit((values - mean) / spread, found)
-    coefficients = model.coef_[0] / spread
-    coefficients[0] = model.intercept_[0] - coefficients[1:] @ mean[1:]
-    chances = model.predict_proba((values - mean) / spread)[:, 1]
-    is_usual = (sizes == max(SHOPS)) & (forms != "distorted")
-    threshold = np.quantile(chances[is_usual & ~stocked], 1 - FALSE_MATCHES)
-    print(
-        "confidence_weights =", dict(zip(features[0], coefficients.round(2).tolist(), strict=True))
-    )
-    print(f"match_threshold = {threshold:.2f}")
-    groups = {f"{size} products": sizes == size for size in SHOPS}
-    for name, group in (groups | {form: forms == form for form in FORMS}).items():
-        called = chances[group] >= threshold
-        print(
-            f"{name}: {(called & found[group])[stocked[group]].mean():.1%} of stocked, "
-            f"{called[~stocked[group]].mean():.1%} of unstocked"
+def asked(
+    group: str, catalogue: Catalogue, product: str, region: Region, *, lacking=False
+) -> Iterator[Case]:
+    """Nothing, where the top product's kind or item settles that it is no match."""
+    ids = np.array([*catalogue.products.positions])
+    allowed = ids != (product if lacking else "")
+    found = pipeline(catalogue, allowed=allowed).scored(region)[1].evidence.shortlist
+    if found.is_near[first := found.ranking[0]] and found.is_main[first]:
+        top, features = ids[found.products[first]], confidence_features(found, int(allowed.sum()))
+        yield Case(
+            group,
+            features,
+            product in ids[allowed],
+            top == product,
+            style_of(top) == style_of(product),
         )
 
 
+def in_small_shops(source: Path) -> Iterator[Case]:
+    rng = np.random.default_rng(0)
+    for size, count in SHOPS.items():
+        for forms in [FORMS[:3], FORMS[:3], FORMS[3:]] * count:
+            photos = stock_for(source, forms[0])
+            drawn = rng.permutation([*photos])[: 2 * size].tolist()
+            catalogue = shop({name: photos[name] for name in drawn[:size]}, scratch)
+            for name, form in zip(drawn, rng.choice(forms, len(drawn)).tolist(), strict=True):
+                yield from asked(f"{size}, {form}", catalogue, name, queries(source, form)[name])
+
+
+def in_a_mixed_shop(source: Path, street_set: Path, myntra: Path) -> Iterator[Case]:
+    catalogue = shop(myntra_photos(myntra) | dict([*packshots(source).items()][::2]), scratch)
+    for form in FORMS[:2]:
+        for name, region in queries(source, form).items():
+            yield from asked(f"mixed, {form}", catalogue, name, region)
+    for photo in map(read_photo, street.split(street_set)[1]):
+        for results in pipeline(catalogue).outfit(Region.of(photo)):
+            yield from asked("street", catalogue, "", Region.of(photo, results.box))
+
+
+def among_colourways(source: Path) -> Iterator[Case]:
+    photos = {name: path for name, path in packshots(source).items() if is_for_tuning(name)}
+    regions, every = {n: Region.of(read_photo(p)) for n, p in photos.items()}, shop(photos, scratch)
+    one_each = shop({n: photos[n] for n in {style_of(n): n for n in photos}.values()}, scratch)
+    for number, (name, region) in enumerate(regions.items()):
+        yield from asked("its own photo", one_each, name, region)
+        yield from asked("its own photo", every, name, region, lacking=number % 2)
+        if name in one_each.products:
+            yield from asked("its own photo, distorted", one_each, name, distorted(region))
+    for row in read_query_table(source / "queries.csv", labelled=True):
+        for lacking in (False, True) * (row.product in photos):
+            yield from asked(
+                "another view", every, row.product, Region.of(read_photo(row.path)), lacking=lacking
+            )
+
+
+def fit_verdict(cases: list[Case]) -> None:
+    """The likelihood of each outcome, where a match needs both the style and the colour."""
+    names = [*cases[0].features]
+    values = np.array([[*case.features.values()] for case in cases])
+    is_stocked, is_right, is_its_style = np.array(
+        [(c.is_stocked, c.is_right, c.is_its_style) for c in cases]
+    ).T
+    is_colour = np.array(["gap" in name or "colour" in name for name in names])
+    is_used = np.array([~is_colour, is_colour | np.isin(names, ["constant", "lead", "one shot"])])
+    mean, spread = values.mean(axis=0) * (np.arange(len(names)) > 0), values.std(axis=0)
+    spread[0] = 1
+    scaled = (values - mean) / spread
+
+    def chances(flat: np.ndarray) -> np.ndarray:
+        return expit((flat.reshape(2, -1) * is_used) @ scaled.T)
+
+    def loss(flat: np.ndarray) -> float:
+        style, colour = chances(flat)
+        outcomes = [style * colour, style * (1 - colour)]
+        likelihoods = np.select([is_right, is_its_style], outcomes, 1 - style * colour)
+        return -np.log(likelihoods + 1e-6).sum() + flat @ flat / 2
+
+    # A larger gap in colour never speaks for a match.
+    limits = [(None, 0 if "gap" in name else None) for name in names] * 2
+    best = minimize(loss, np.zeros(is_used.size), bounds=limits).x
+    for title, row, used in zip(
+        ("style", "colour"), best.reshape(2, -1) * is_used / spread, is_used, strict=True
+    ):
+        row[0] -= row @ mean
+        print(
+            f"{title}_weights =",
+            {n: round(w, 2) for n, w, u in zip(names, row.tolist(), used, strict=True) if u and w},
+        )
+    confidences, groups = chances(best).prod(axis=0), np.array([case.group for case in cases])
+    is_usual = np.isin(groups, [f"{size}, {form}" for size in (250, "mixed") for form in FORMS[:2]])
+    threshold = np.quantile(confidences[is_usual & ~is_stocked], 1 - FALSE_MATCHES)
+    print(f"match_threshold = {threshold:.2f}")
+    for group in dict.fromkeys(groups.tolist()):
+        called, stocked = confidences[groups == group] >= threshold, is_stocked[groups == group]
+        right = called & is_right[groups == group]
+        print(
+            f"{group}: {right.sum()} of {stocked.sum()} stocked,",
+            f"{called[~stocked].sum()} of {(~stocked).sum()} unstocked",
+        )
+
+
+def verdict(source: Path, street_set: Path, myntra: Path, *with_colourways: Path) -> None:
+    cases = [*in_small_shops(source), *in_a_mixed_shop(source, street_set, myntra)]
+    fit_verdict(cases + [case for each in with_colourways for case in among_colourways(each)])
+
+
 if __name__ == "__main__":
-    fits = {"weights": fit_weights, "confidence": fit_confidence}
-    for chosen in sys.argv[2:] or fits:
-        with tempfile.TemporaryDirectory() as folder:
-            fits[chosen](Path(sys.argv[1]), Path(folder))
+    with tempfile.TemporaryDirectory() as scratch:
+        {"weights": weights, "verdict": verdict}[sys.argv[1]](*map(Path, sys.argv[2:]))

@@ -6,11 +6,14 @@ from .workflows.catalogues import demo_catalogue as demo_catalogue
 from .workflows.evaluating import evaluate as evaluate
 from .workflows.exporting import export_catalogue as export_catalogue
 from .workflows.importing import import_products as import_products
+from .workflows.items import choose_item as choose_item
+from .workflows.items import indexed_items as indexed_items
 from .workflows.labelling import label as label
 from .workflows.labelling import train as train
 from .workflows.learning import confirm as confirm
 from .workflows.learning import learn as learn
 from .workflows.learning import undo_learning as undo_learning
+from .workflows.searching import detect as detect
 from .workflows.searching import search as search
 from .workflows.searching import search_outfit as search_outfit
 from .workflows.searching import why as why

@@ -23,6 +23,8 @@ def test_a_snippet_runs(name, shop, worn, tmp_path, monkeypatch):
     exec(SNIPPETS[name], names)
     if "results" in names:
         assert names["results"][0].product == "D001"
+    elif "garment" in names:
+        assert names["catalogue"].products["N1"].chosen_kind == "top"
     else:
         assert names["som"].n_iter_ == 416
 

@@ -45,10 +45,11 @@ class Field:
 
 @dataclass(frozen=True)
 class BlockColumns:
-    """`contents` has a key of each product's id and photos together."""
+    """`contents` has a key of each product's id, photos and kinds together."""
 
     ids: Keys
     contents: Keys
+    kinds: NDArray[np.int64]
     photo_counts: NDArray[np.int64]
     photos: Keys
     fields: dict[str, Field]
@@ -88,12 +89,13 @@ class Block:
 
 
 def columns_of(products: Iterable[Product]) -> BlockColumns:
-    ids, contents, photo_counts, photos = (array("q") for _ in range(4))
+    ids, contents, kinds, photo_counts, photos = (array("q") for _ in range(5))
     fields: dict[str, tuple[array[int], array[int], dict[str, int]]]
     fields = defaultdict(lambda: (array("i"), array("i"), {}))
     for row, product in enumerate(products):
         ids.append(key_of(product.id))
-        contents.append(key_of(repr((product.id, product.photos))))
+        kinds.append(product.kinds)
+        contents.append(key_of(repr((product.id, product.photos, kinds[-1]))))
         photo_counts.append(len(product.photos))
         photos.extend(map(key_of, product.photos))
         for name, value in product.fields.items():
@@ -105,7 +107,12 @@ def columns_of(products: Iterable[Product]) -> BlockColumns:
         for name, (rows, codes, values) in fields.items()
     }
     return BlockColumns(
-        np.array(ids), np.array(contents), np.array(photo_counts), np.array(photos), by_name
+        np.array(ids),
+        np.array(contents),
+        np.array(kinds),
+        np.array(photo_counts),
+        np.array(photos),
+        by_name,
     )
 
 

@@ -49,7 +49,7 @@ class Listing:
 
     @cached_property
     def identity(self) -> str:
-        """Changes with the products, their order or their photos."""
+        """Changes with the products, their order, their photos or their `kinds`."""
         return hashlib.sha256(
             self._column(lambda columns: columns.contents)[self._rows].data
         ).hexdigest()
@@ -71,13 +71,23 @@ class Listing:
         return keys[runs(starts[self._rows], counts[self._rows])]
 
     @cached_property
+    def photo_kinds(self) -> NDArray[np.int64]:
+        """For each of `photos`, its product's `kinds`."""
+        return self._column(lambda columns: columns.kinds)[self._rows][self.owners]
+
+    @cached_property
+    def row_keys(self) -> Keys:
+        """The photos' keys in the index. One outfit's photo has a row for each kind on sale."""
+        return self.photo_keys ^ self.photo_kinds
+
+    @cached_property
+    def row_finder(self) -> KeyFinder:
+        return KeyFinder(self.row_keys)
+
+    @cached_property
     def main_photos(self) -> Positions:
         """For each product, the position of its first photo in `photos`."""
         return np.flatnonzero(np.diff(self.owners, prepend=-1))
-
-    @cached_property
-    def photo_finder(self) -> KeyFinder:
-        return KeyFinder(self.photo_keys)
 
     @cached_property
     def fields(self) -> dict[str, Counter[str]]:

@@ -3,8 +3,20 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache, reduce
+from operator import and_, or_
 
+from core.kinds import ANY_KIND, PRODUCT_KINDS, Kinds, kinds_in, kinds_named
 from core.photos import Box
+
+KIND_FIELD = "item for sale"
+"""Holds the owner's own word on which kind of item is for sale."""
+_TYPE_FIELD = re.compile(r"^garment$|^(?:article|product|item)?[ _]?type$|categor(?:y|ies)$")
+
+
+@lru_cache(1024)
+def _is_a_type(field: str) -> bool:
+    return bool(_TYPE_FIELD.search(field.casefold()))
 
 
 def whole_number(text: str) -> int | None:
@@ -26,6 +38,20 @@ class Product:
     def style(self) -> str:
         """What the product has in common with its other colours."""
         return self.fields.get("style", self.id)
+
+    @property
+    def chosen_kind(self) -> str | None:
+        chosen = self.fields.get(KIND_FIELD, "").casefold()
+        return chosen if chosen in PRODUCT_KINDS else None
+
+    @property
+    def kinds(self) -> Kinds:
+        """What its fields and its name say that it is, or none."""
+        if self.chosen_kind:
+            return kinds_named(self.chosen_kind)
+        types = [kinds_in(value) for name, value in self.fields.items() if _is_a_type(name)]
+        said = [kinds for kinds in (*types, kinds_in(self.name)) if kinds]
+        return reduce(and_, said, ANY_KIND if said else 0) or reduce(or_, said, 0)
 
     @property
     def link(self) -> str:

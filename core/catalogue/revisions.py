@@ -38,7 +38,7 @@ class ListingReader:
 
     def __init__(self, path: Path, *, archived: bool) -> None:
         self._path, self._archived = path, archived
-        self._file = path.parent / "index" / f"{'archived' if archived else 'products'}-1.npz"
+        self._file = path.parent / "index" / f"{'archived' if archived else 'products'}-2.npz"
         self._snapshot: ProductSnapshot | None = None
         self._latest, self._lock = Memo(1), threading.Lock()
 

@@ -21,7 +21,7 @@ Placed = tuple[int, Product]
 """A product, after the number that orders it among the others."""
 
 PRODUCTS_KEPT = 2**16
-_NUMBER_COLUMNS = ("ids", "contents", "photo_counts", "photos")
+_NUMBER_COLUMNS = ("ids", "contents", "kinds", "photo_counts", "photos")
 _FIELD_PARTS = ("rows", "codes", "values")
 
 

@@ -27,6 +27,7 @@ main = _Commands(
         catalogue.export,
         catalogue.remove,
         search.search,
+        search.detect,
         learn.learn,
         learn.finder,
         evaluate.evaluate,

@@ -1,4 +1,4 @@
-"""`rackmatch search`."""
+"""`rackmatch search` and `rackmatch detect`."""
 
 from pathlib import Path
 from typing import Any
@@ -39,3 +39,17 @@ def search(queries: tuple[Path, ...], box: str | None, outfit: bool, **options: 
             place = f", {garment.name} at {garment.box}" if garment else ""
             heading = f"{name or options['text']}{place}. {verdict}."
             console.answer({"photo": name, **found.as_json()}, heading, *console.hit_lines(found))
+
+
+@click.command()
+@click.argument("photos", nargs=-1, required=True, type=console.PATH)
+@console.common_options
+def detect(photos: tuple[Path, ...]) -> None:
+    """Find what is worn in photos, or in folders of photos. It needs no catalogue."""
+    from core.workflows import searching
+
+    for name, photo, _ in console.read_queries(photos, None):
+        garments = searching.detect(photo, progress=console.progress)
+        lines = (f"  {each.name:<10} {each.score:.2f}  {each.box}" for each in garments)
+        found = {"photo": name, "garments": [each.as_json() for each in garments]}
+        console.answer(found, f"{name}{'' if garments else ': no clothes found'}", *lines)

@@ -1,7 +1,8 @@
 """An RGB image painted in body coordinates: centimetres right of and below the neck's base."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import Any
 
 import cv2
@@ -14,6 +15,8 @@ from core.demo.curves import Points
 Image = NDArray[Any]
 
 SHADOW_CM = 1.1
+
+Part = IntEnum("Part", "BODY GARMENT UNDERSHIRT JACKET TROUSERS BAG")
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,23 @@ class Window:
 
 @dataclass(frozen=True)
 class Canvas:
+    """`parts` says what each pixel shows: the `part` that was painted there last, or 0."""
+
     pixels: Image
     view: View
+    parts: Image
+    part: Part = Part.GARMENT
+
+    @classmethod
+    def over(cls, pixels: Image, view: View) -> "Canvas":
+        return cls(pixels, view, np.zeros(pixels.shape[:2], np.uint8))
+
+    def painting(self, part: Part) -> "Canvas":
+        return replace(self, part=part)
+
+    def mark(self, window: Window, mask: Image) -> None:
+        top, left = int(window.corner.imag), int(window.corner.real)
+        self.parts[top:, left:][: len(mask), : mask.shape[1]][mask > 127] = self.part
 
     def window(self, shapes: Sequence[Points], margin: float = 2 * SHADOW_CM) -> Window:
         points = self.view.to_pixels(np.concatenate(shapes))

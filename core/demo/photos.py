@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from core.demo import figure
 from core.demo.arms import Arm
-from core.demo.canvas import Canvas, Image, View
+from core.demo.canvas import Canvas, Image, Part, View
 from core.demo.curves import Points
 from core.demo.cuts import CUTS, TAILORED, Cut
 from core.demo.garments import GarmentDesign
@@ -32,10 +32,11 @@ LIGHTS = ((1.05, 1.0, 0.92), (1.0, 1.0, 1.0), (0.98, 1.0, 1.03), (1.03, 0.98, 0.
 
 @dataclass(frozen=True)
 class WornPhoto:
-    """(640, 480, 3) uint8 RGB pixels, and the garment's box as left, top, right, bottom."""
+    """(640, 480, 3) uint8 RGB pixels, the garment's box, and the `Part` that each pixel shows."""
 
     pixels: Image
     box: tuple[int, int, int, int]
+    parts: Image
 
 
 def render_packshot(garment: GarmentDesign) -> Image:
@@ -44,7 +45,7 @@ def render_packshot(garment: GarmentDesign) -> Image:
     rng = np.random.default_rng(list(garment.name.encode()))
     scale = min(width / 75, height / (cut.length + 14))
     view = View(complex(width / 2, (height - scale * cut.length) / 2), scale)
-    canvas = Canvas(np.full((height, width, 3), PAPER, np.uint8), view)
+    canvas = Canvas.over(np.full((height, width, 3), PAPER, np.uint8), view)
     if cut.neckline == "hooded":
         Trimmer(canvas, garment).hood()
     else:
@@ -59,13 +60,13 @@ def render_packshot(garment: GarmentDesign) -> Image:
 def render_worn(garment: GarmentDesign, seed: int = 0, *, clutter: float = 1) -> WornPhoto:
     """The garment on a person. `clutter`, 0 to 1, sets how often bags and jackets hide it."""
     rng = np.random.default_rng(seed)
-    canvas = Canvas(backdrop(seed, WORN_SIZE, rng), _camera(garment.cut, rng))
+    canvas = Canvas.over(backdrop(seed, WORN_SIZE, rng), _camera(garment.cut, rng))
     outline = canvas.view.to_pixels(_draw_wearer(canvas, garment, _cast(seed, rng), rng, clutter))
     slack = rng.uniform(5, 16, 4) * (-1, -1, 1, 1)
     x, y = outline.real, outline.imag
     edges = np.array([x.min(), y.min(), x.max(), y.max()]) + slack
     left, top, right, bottom = np.clip(edges, 0, WORN_SIZE * 2).astype(int).tolist()
-    return WornPhoto(_develop(canvas.pixels, rng), (left, top, right, bottom))
+    return WornPhoto(_develop(canvas.pixels, rng), (left, top, right, bottom), canvas.parts)
 
 
 def _pick(options: Sequence[T], rng: Generator) -> T:
@@ -105,26 +106,29 @@ def _draw_wearer(
         Arm(side, *(pose + rng.normal(0, (1.2, 2.5, 0))))
         for side, pose in ((-hip, HANGING), (hip, busy))
     ]
-    head.draw_back(canvas, rng)
+    body = canvas.painting(Part.BODY)
+    outer = canvas if outermost is garment else canvas.painting(Part.JACKET)
+    head.draw_back(body, rng)
     Trimmer(canvas, garment).hood()
-    figure.draw_torso(canvas, head.skin, [] if outermost.cut.sleeve else arms)
+    figure.draw_torso(body, head.skin, [] if outermost.cut.sleeve else arms)
     trousers = None if cut.category == "dress" else _pick(figure.TROUSERS, rng)
-    figure.draw_legs(canvas, head.skin, trousers, rng)
+    figure.draw_legs(canvas.painting(Part.TROUSERS) if trousers else body, head.skin, trousers, rng)
     if cut.neckline == "lapelled":
-        draw_body(canvas, GarmentDesign(CUTS["cami"], Print("plain", "ivory")), rng, rumple=0)
+        cami = GarmentDesign(CUTS["cami"], Print("plain", "ivory"))
+        draw_body(canvas.painting(Part.UNDERSHIRT), cami, rng, rumple=0)
     outline = [draw_body(canvas, garment, rng, rumple=1)]
     if outermost is not garment:
-        draw_body(canvas, outermost, rng, rumple=0.5)
+        draw_body(outer, outermost, rng, rumple=0.5)
     if rng.random() < 0.4 * clutter:
-        figure.draw_bag(canvas, -hip, _pick(figure.LEATHERS, rng))
+        figure.draw_bag(canvas.painting(Part.BAG), -hip, _pick(figure.LEATHERS, rng))
     if busy is HOLDING:
-        figure.draw_cup(canvas, arms[1])
+        figure.draw_cup(body, arms[1])
     for arm in arms:
-        figure.draw_arm(canvas, arm, head.skin)
-        sleeve = draw_sleeve(canvas, outermost, arm, rng)
+        figure.draw_arm(body, arm, head.skin)
+        sleeve = draw_sleeve(outer, outermost, arm, rng)
         if outermost is garment:
             outline.append(sleeve)
-    head.draw_front(canvas, rng)
+    head.draw_front(body, rng)
     return np.concatenate(outline)
 
 

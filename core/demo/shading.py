@@ -42,6 +42,7 @@ def paint(canvas: Canvas, form: Form, surface: Colour | Texture) -> None:
     if form.shadow:
         window.cast_shadow(mask, form.shadow)
     window.blend(_lit(colour, body, hollows, window.view.scale / SHRINK), mask)
+    canvas.mark(window, mask)
 
 
 def _inflate(window: Window, form: Form) -> Image:

@@ -1,11 +1,11 @@
-"""From the patches of one SigLIP pass to boxes round the garments."""
+"""The word finder: from the patches of one SigLIP pass to boxes round what words name."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from core.detection.garment import Describe, Garment, Mask
 from core.detection.vocabulary import FinderVocabulary, backdrop_logits
 from core.features import AppearanceFeatures
 from core.photos.box import MIN_SIDE, Box
@@ -15,26 +15,30 @@ from core.vectors import sigmoid, unit
 LEAD_OVER_SCENERY = 1.8
 MIN_PRESENCE = 0.22
 MIN_WEIGHT, CLEAR_WEIGHT, SCRAP = 0.001, 0.03, 0.15
-BODY_LEAD, MIN_BODY_PATCHES = 1.0, 4
-# Shares of the frame's area.
-SMALL, PACKSHOT, CLOSE_UP = 0.1, 0.2, 0.7
+# A share of the frame's area.
+SMALL = 0.1
 CLOSER_LOOK = 1.5
 # Neighbouring pieces this alike are one garment that two words fit, as with the halves of a dress.
 SAME_CLOTH, SAME_COLOUR = 0.5, 25
 TRIMMED_SHARE = 0.02
-MAX_GARMENTS = 8
 
 
 @dataclass(frozen=True)
-class Garment:
-    """`name` is a word of the finder's. `weight` grows with the garment's size and clearness."""
+class WordFinder:
+    """The detector for a shop's own words."""
 
-    name: str
-    box: Box
-    weight: float
+    vocabulary: FinderVocabulary
+
+    def __call__(self, whole: AppearanceFeatures, describe: Describe) -> list[Garment]:
+        garments = find(whole, self.vocabulary)
+        if garments and _is_small(garments[0], whole.frame):
+            window, others = _around(garments, whole.frame)
+            if closer := find(describe(window), self.vocabulary):
+                return [*closer, *others]
+        return garments
 
 
-def presence(patches: np.ndarray, vocabulary: FinderVocabulary) -> tuple[np.ndarray, np.ndarray]:
+def _presence(patches: np.ndarray, vocabulary: FinderVocabulary) -> tuple[np.ndarray, np.ndarray]:
     """How surely each patch shows a wanted thing, and (n_patches, n_kinds) scores for its kind."""
     patches = patches.astype(np.float32)
     kinds, body, scenery = vocabulary.scores(patches)
@@ -51,7 +55,7 @@ def presence(patches: np.ndarray, vocabulary: FinderVocabulary) -> tuple[np.ndar
 def find(view: AppearanceFeatures, vocabulary: FinderVocabulary) -> list[Garment]:
     """The garments among a query's features, the weightiest first."""
     patches = view.patches.astype(np.float32)
-    shown, scores = presence(patches, vocabulary)
+    shown, scores = _presence(patches, vocabulary)
     grid = round(len(patches) ** 0.5)
     kinds = _blurred(scores * shown[:, None], grid, 0.7).argmax(axis=1)
     is_shown = _blurred(shown, grid, 0.55)[:, 0] > MIN_PRESENCE
@@ -61,58 +65,38 @@ def find(view: AppearanceFeatures, vocabulary: FinderVocabulary) -> list[Garment
         for piece in _pieces(is_shown & (kinds == kind), grid)
     ]
     pieces.sort(key=lambda piece: -shown[piece].sum())
-    assert view.swatches is not None
     colours = cv2.resize(view.swatches[0], (grid, grid), interpolation=cv2.INTER_AREA)
     pieces = _joined(pieces, (patches - patches.mean(axis=0)) * shown[:, None], colours)
     garments = [
         Garment(
             vocabulary.kinds[(shown[piece] @ scores[piece]).argmax()][0],
             _box(view.boxes[piece], shown[piece]),
-            float(shown[piece] @ shown[piece]) / len(patches),
+            float(shown[piece].mean()),
+            Mask((piece * shown).reshape(grid, grid), view.frame),
         )
         for piece in pieces
     ]
     kept: list[Garment] = []
-    for garment in sorted(garments, key=lambda garment: -garment.weight):
+    for garment in sorted(garments, key=_weight, reverse=True):
         if _is_searchable(garment) and not any(_is_scrap(garment, larger) for larger in kept):
             kept.append(garment)
     return kept
 
 
-def titles(garments: Sequence[Garment]) -> list[str]:
-    """Their names, with namesakes numbered from left to right."""
-    rows = [sorted((*o.box,) for o in garments if o.name == g.name) for g in garments]
-    return [
-        g.name.capitalize() + (f" {row.index((*g.box,)) + 1}" if len(row) > 1 else "")
-        for g, row in zip(garments, rows, strict=True)
-    ]
+def _weight(garment: Garment) -> float:
+    """It grows with the garment's size and clearness."""
+    return float(np.mean(garment.mask.cells**2))
 
 
-def is_small(garment: Garment, frame: Box) -> bool:
+def _is_small(garment: Garment, frame: Box) -> bool:
     """Whether it spans too few patches to tell its kind or its edges."""
     return garment.box.area < SMALL * frame.area
 
 
-def is_worn(patches: np.ndarray, vocabulary: FinderVocabulary) -> bool:
-    """Whether the patches show a face, hair or limbs."""
-    kinds, body, scenery = vocabulary.scores(patches.astype(np.float32))
-    lead = body.max(axis=1) - np.hstack([*kinds, scenery]).max(axis=1)
-    return bool(np.count_nonzero(lead > BODY_LEAD) >= MIN_BODY_PATCHES)
-
-
-def is_close_up(
-    view: AppearanceFeatures, garments: list[Garment], vocabulary: FinderVocabulary
-) -> bool:
-    """Whether the photo shows one thing only: it fills the frame, or is large and on nobody."""
-    share = max(garment.box.area for garment in garments) / view.frame.area
-    is_alone = len(garments) == 1 and not is_worn(view.patches, vocabulary)
-    return share > (PACKSHOT if is_alone else CLOSE_UP)
-
-
-def around(garments: list[Garment], frame: Box) -> tuple[Box, list[Garment]]:
+def _around(garments: list[Garment], frame: Box) -> tuple[Box, list[Garment]]:
     """A square round the first garment and the small ones beside it, and the garments left over."""
     reach = garments[0].box.grown(0.3)
-    near = [g for g in garments if g.box.overlap(reach) and is_small(g, frame)]
+    near = [g for g in garments if g.box.overlap(reach) and _is_small(g, frame)]
     both = Box.around([xy for g in near for xy in np.reshape([*g.box], (2, 2)).tolist()])
     side = max(both.width, both.height) * CLOSER_LOOK
     x, y = (both.left + both.right) / 2, (both.top + both.bottom) / 2
@@ -121,15 +105,15 @@ def around(garments: list[Garment], frame: Box) -> tuple[Box, list[Garment]]:
 
 
 def _is_searchable(garment: Garment) -> bool:
-    return garment.weight > MIN_WEIGHT and min(garment.box.width, garment.box.height) >= MIN_SIDE
+    return _weight(garment) > MIN_WEIGHT and min(garment.box.width, garment.box.height) >= MIN_SIDE
 
 
 def _is_scrap(garment: Garment, larger: Garment) -> bool:
-    is_slight = garment.weight < SCRAP * larger.weight
+    is_slight = _weight(garment) < SCRAP * _weight(larger)
     if garment.name == larger.name:
         return is_slight or garment.box.overlap(larger.box) > 0.6 * garment.box.area
     # Whatever else is slight is a stray piece of it, unless it is a pair of shoes or a person afar.
-    return garment.weight < SCRAP * min(larger.weight, CLEAR_WEIGHT)
+    return _weight(garment) < SCRAP * min(_weight(larger), CLEAR_WEIGHT)
 
 
 def _blurred(values: np.ndarray, grid: int, sigma: float) -> np.ndarray:

@@ -1,8 +1,9 @@
-"""The words that the finder looks for, as directions among SigLIP's patches."""
+"""What is looked for in a photo: the parser's kinds, and words as directions among patches."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import or_
 
 import numpy as np
 from safetensors import safe_open
@@ -11,12 +12,12 @@ from safetensors.numpy import load_file
 from core.arrays import Arrays
 from core.errors import RackmatchError
 from core.features import words as text
+from core.kinds import KINDS, OTHER, Kinds, kinds_in
 from core.networks.backbone import BACKBONE
 from core.vectors import unit
 
-APPAREL = (
-    "top/shirt/t-shirt/blouse/sweater/jacket, dress, trousers/jeans/shorts/skirt, shoes, bag, hat"
-)
+APPAREL = ", ".join(KINDS)
+JEWELLERY = ("necklace", "earring", "bracelet", "bangle", "pendant", "ring", "watch")
 BODY = ("face", "hair", "arm", "hand")
 SCENERY = (
     *("wall", "sky", "plant", "floor", "building", "water", "furniture", "rock", "window"),
@@ -49,20 +50,26 @@ class FinderVocabulary:
     def __str__(self) -> str:
         return ", ".join("/".join(kind) for kind in self.kinds)
 
+    @cached_property
+    def parsed(self) -> Kinds:
+        """The kinds that the parser finds."""
+        return reduce(or_, map(_parsers_kinds, self.kinds))
+
+    @cached_property
+    def own(self) -> "FinderVocabulary | None":
+        """The rest, for the word finder."""
+        kinds = tuple(kind for kind in self.kinds if not _parsers_kinds(kind))
+        return FinderVocabulary(kinds) if kinds else None
+
     def prepare(self) -> None:
         """Does ahead what the first use of new words would have to."""
-        _ = self._probes
+        _ = self.own and self.own._probes
 
     def scores(self, patches: np.ndarray) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
         """(n_patches, n_words) scores in standard deviations: by kind, for body and for scenery."""
         ends = np.cumsum([len(group) for group in self._groups])[:-1]
         *kinds, body, scenery = np.split(patches @ self._probes.T, ends, axis=1)
         return kinds, body, scenery
-
-    def kinds_of(self, pooled: np.ndarray) -> list[str]:
-        """For products' (n, dim) pooled vectors, the name of each one's likeliest kind."""
-        names = [kind[0] for kind in self.kinds for _ in kind]
-        return [names[i] for i in (pooled @ self._directions[: len(names), 0].T).argmax(axis=1)]
 
     @cached_property
     def _groups(self) -> list[tuple[str, ...]]:
@@ -71,25 +78,26 @@ class FinderVocabulary:
         return [*self.kinds, *(group or ("background",) for group in others)]
 
     @cached_property
-    def _directions(self) -> np.ndarray:
-        words = [word for group in self._groups for word in group]
-        known = _shipped() | directions([word for word in words if word not in _shipped()])
-        return np.array([known[word] for word in words], np.float32)
-
-    @cached_property
     def _probes(self) -> np.ndarray:
-        probes = self._directions[:, 1]
+        words = [word for group in self._groups for word in group]
+        known = shipped() | directions([word for word in words if word not in shipped()])
+        probes = np.array([known[word] for word in words], np.float32)
         return unit(probes - probes.mean(axis=0)) * probes.shape[1] ** 0.5
+
+
+def _parsers_kinds(words: tuple[str, ...]) -> Kinds:
+    """None unless the first word is the parser's own name for a kind."""
+    return reduce(or_, map(kinds_in, words)) & ~OTHER if words[0] in KINDS else 0
 
 
 def backdrop_logits(patches: np.ndarray) -> np.ndarray:
     """A plain backdrop's patches echo the whole photo's meaning, so no word tells them apart."""
-    probe = _shipped()[BACKDROP].astype(np.float32)
+    probe = shipped()[BACKDROP].astype(np.float32)
     return patches @ probe[:-1] + probe[-1]
 
 
 def directions(words: Sequence[str]) -> Arrays:
-    """For each word, (2, dim): its vector, and that carried back through the pooling head."""
+    """Each word's vector, carried back through the pooling head."""
     if not words:
         return {}
     vectors = text.embed(words)
@@ -104,9 +112,9 @@ def directions(words: Sequence[str]) -> Arrays:
         )
     probes = vectors @ output @ np.split(projections, 3)[2] * gain
     probes -= probes.mean(axis=1, keepdims=True)
-    return dict(zip(words, np.stack([vectors, probes], axis=1), strict=True))
+    return dict(zip(words, probes, strict=True))
 
 
 @cache
-def _shipped() -> Arrays:
+def shipped() -> Arrays:
     return load_file(BACKBONE.calibration.probes)

@@ -82,7 +82,7 @@ def rank_query(pipeline: Pipeline, region: Region, product_id: str) -> tuple[int
 def identity(eval_set: EvalSet, method: Method) -> str:
     """Of the method as this catalogue has tuned it."""
     engine = Engine.of(eval_set.catalogue)
-    learned = stamp(engine.history_path) if method.uses_adapter else ()
+    learned = stamp(engine.history_path) if method.judges else ()
     return f"{method.identity}/{learned}/{engine.vocabulary}"
 
 

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.catalogue.keys import keys_of
-from core.detection import finder
-from core.detection.vocabulary import FinderVocabulary
+from core.catalogue import Catalogue
 from core.explain.votes import RANK_COLOURS
-from core.features.appearance import product_cell_boxes
-from core.index.index import Index
 from core.methods import patches
-from core.methods.evidence import Cues
+from core.methods.evidence import Shortlist
 from core.methods.results import Hit, Results
 from core.networks.backbone import BACKBONE
 from core.photos import Box, Photo, Pixels, to_jpeg
 
-ASPECTS = {"shape": ("pooled",), "detail": ("coverage", "mutual"), "colour": ("colour",)}
+ASPECTS = {
+    "shape": ("pooled",),
+    "detail": ("coverage", "mutual", "explained"),
+    "colour": ("colour",),
+}
 HEIGHT, GAP = 420, 24
 # A patch draws on its neighbours, so a region is shown twice its size, and none may overlap.
 REGION_MARGIN = 0.5
@@ -36,19 +36,17 @@ class Why:
         return {"shares": self.shares, "regions": regions}
 
 
-def explain_hit(
-    index: Index, vocabulary: FinderVocabulary, results: Results, hit: Hit
-) -> Why | None:
-    if (evidence := results.evidence) is None or hit.position not in evidence.products:
+def explain_hit(catalogue: Catalogue, results: Results, hit: Hit) -> Why | None:
+    if (evidence := results.evidence) is None or hit.position not in evidence.shortlist.products:
         return None
-    (place,) = evidence.ranking[evidence.products[evidence.ranking] == hit.position]
+    shortlist = evidence.shortlist
+    (place,) = shortlist.ranking[shortlist.products[shortlist.ranking] == hit.position]
     digest, features = hit.details.photos[evidence.views[place]], evidence.query
-    project, (stored,) = index.patches(keys_of([digest]))
-    partners, likeness, is_mutual, _ = patches.partners(project(features.patches), stored.vectors)
-    on_garment, _ = finder.presence(features.patches, vocabulary)
-    strengths = likeness * (on_garment[partners] + 0.01) * (is_mutual + 0.1)
-    photo, regions = index.catalogue.photo(digest), list[tuple[Box, Box]]()
-    cells = product_cell_boxes(photo)[stored.cells]
+    stored = evidence.items[place]
+    partners, likeness, is_mutual, _ = patches.partners(evidence.patches, stored.patches)
+    strengths = likeness * (is_mutual + 0.1)
+    photo, regions = catalogue.photo(digest), list[tuple[Box, Box]]()
+    cells = stored.boxes
     for i in np.argsort(-strengths):
         both = (features.boxes[partners[i]], cells[i])
         query, own = (Box.around(b.reshape(2, 2).tolist()).grown(REGION_MARGIN) for b in both)
@@ -56,15 +54,15 @@ def explain_hit(
             regions.append((query, own))
         if len(regions) == len(RANK_COLOURS):
             break
-    return Why(_shares(evidence.cues, place), tuple(regions), photo)
+    return Why(_shares(shortlist, place), tuple(regions), photo)
 
 
-def _shares(cues: Cues, place: int) -> dict[str, float]:
+def _shares(shortlist: Shortlist, place: int) -> dict[str, float]:
     """Of the photo's lead over an unrelated product."""
-    weights, baseline = BACKBONE.calibration.cue_weights, BACKBONE.calibration.baseline
+    weights, baseline = shortlist.weights, BACKBONE.calibration.baseline
 
     def gain(cue: str) -> float:
-        return weights[cue] * (float(getattr(cues, cue)[place]) - baseline[cue])
+        return weights[cue] * (float(getattr(shortlist.cues, cue)[place]) - baseline[cue])
 
     gains = {aspect: max(sum(map(gain, names)), 1e-6) for aspect, names in ASPECTS.items()}
     return {aspect: each / sum(gains.values()) for aspect, each in gains.items()}

@@ -1,4 +1,4 @@
-"""One SigLIP pass over a photo: its pooled vector, its patches, and its colours."""
+"""One SigLIP pass over a photo: its pooled vector, its patches, colours and clothes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.features.colour import colour_signature
 from core.features.extraction import Extractor, Region
 from core.networks import runtime
 from core.networks.backbone import BACKBONE
@@ -25,48 +24,48 @@ QUERY_MARGIN = 0.1
 MIN_COVER = 0.3
 # A box that leaves less of the photo than this has no scene to judge the light by.
 MIN_SCENE = 0.2
-SWATCH = 56
-
-_across = np.linspace(-0.5, 0.5, SWATCH, dtype=np.float32)
-_CENTRE = np.exp(-(_across[:, None] ** 2 + _across**2) / 0.3**2)
+SWATCH = 112
 
 
 @dataclass(frozen=True)
 class AppearanceFeatures:
-    """`pooled` (dim,), `colour` (bins,) and `patches` (n, dim) are unit vectors.
+    """`pooled` (dim,) and `patches` (n, dim) are unit vectors.
 
     `cells` (n,) are the patches' places in the grid, and `boxes` (n, 4) in the photo. `layers`
-    (3, dim) is the mean token of an early, a middle and the last block. Only a query has
-    `swatches`: two small copies of it, as shot and relit.
+    (3, dim) is the mean token of an early, a middle and the last block.
     """
 
     pooled: np.ndarray
     layers: np.ndarray
-    colour: np.ndarray
     patches: np.ndarray
     cells: np.ndarray
     boxes: np.ndarray
-    swatches: np.ndarray | None = None
+    clothes: np.ndarray
+    """The parser's map of the frame."""
+    swatches: np.ndarray
+    """Small copies of the frame: as shot, and perhaps relit."""
+    foreground: np.ndarray
+    """0 on a plain backdrop and 1 elsewhere, at the size of a swatch."""
+    edges: np.ndarray
+    """Those of the frame, then those of the whole photo."""
 
     @property
     def frame(self) -> Box:
-        """The part of a query photo that was described."""
-        return Box(*self.boxes[0, :2].tolist(), *self.boxes[-1, 2:].tolist())
+        """The part of the photo that was described."""
+        return Box(*self.edges[0].tolist())
 
-    def garment_colours(self, relevance: np.ndarray) -> np.ndarray:
-        """(2, bins) colours of the relevant patches, as shot and relit: either may be true."""
-        assert self.swatches is not None
-        weights = cv2.resize(relevance.reshape(GRID, GRID), (SWATCH, SWATCH)) * _CENTRE
-        return unit(np.array([colour_signature(swatch, weights) for swatch in self.swatches]))
+    @property
+    def whole(self) -> Box:
+        return Box(*self.edges[1].tolist())
 
 
 @dataclass(frozen=True)
 class _View:
     pixels: Pixels
     cells: np.ndarray
-    box: Box
-    colour: np.ndarray
-    swatches: np.ndarray | None = None
+    edges: tuple[Box, Box]
+    swatches: list[Pixels]
+    foreground: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -104,36 +103,33 @@ def siglip(side: int) -> NetworkSpec:
 
 
 def _features(
-    view: _View, pooled: np.ndarray, patches: np.ndarray, layers: np.ndarray
+    view: _View, pooled: np.ndarray, patches: np.ndarray, layers: np.ndarray, clothes: np.ndarray
 ) -> AppearanceFeatures:
     grid, patches = len(view.pixels) // BACKBONE.patch, patches[view.cells]
     rows, columns = ((2 * place + 1) * GRID // (2 * grid) for place in np.divmod(view.cells, grid))
     return AppearanceFeatures(
         pooled=unit(pooled),
         layers=layers.astype(np.float16),
-        colour=view.colour,
         patches=unit(patches - patches.mean(axis=-1, keepdims=True)).astype(np.float16),
         cells=(rows * GRID + columns).astype(np.uint8),
-        boxes=_cell_boxes(view.box, grid)[view.cells],
-        swatches=view.swatches,
+        boxes=cell_boxes(view.edges[0], grid)[view.cells],
+        clothes=clothes.astype(np.float16),
+        swatches=np.array([_swatch(pixels) for pixels in view.swatches]),
+        foreground=_swatch(view.foreground),
+        edges=np.array([[*box] for box in view.edges], np.int32),
     )
 
 
-def product_cell_boxes(photo: Photo) -> np.ndarray:
-    """(cells, 4): where on a catalogue photo each cell of its grid lies."""
-    return _cell_boxes(_product_view(photo).box, GRID)
+def _swatch(image: np.ndarray) -> np.ndarray:
+    return cv2.resize(image, (SWATCH, SWATCH), interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def _query_view(photo: Photo, box: Box | None) -> _View:
     shown = photo.region(box and box.grown(QUERY_MARGIN))
-    relit = shot = photo.pixels(shown, SIZE)
+    lights = [shot := photo.pixels(shown, SIZE)]
     if photo.region(box).area < (1 - MIN_SCENE) * photo.region().area:
-        relit = balanced(shot, photo.fitted(SWATCH))
-    swatches = [
-        cv2.resize(p, _CENTRE.shape, interpolation=cv2.INTER_NEAREST) for p in (shot, relit)
-    ]
-    colour = unit(colour_signature(np.vstack(swatches), np.vstack([_CENTRE] * 2)))
-    return _View(relit, np.arange(GRID**2), shown, colour, np.array(swatches))
+        lights.append(balanced(shot, photo.fitted(SWATCH // 2)))
+    return _View(lights[-1], np.arange(GRID**2), (shown, photo.region()), lights, foreground(shot))
 
 
 def _product_view(photo: Photo) -> _View:
@@ -151,11 +147,11 @@ def _product_view(photo: Photo) -> _View:
     cover = cv2.resize(weights, (grid, grid), interpolation=cv2.INTER_AREA).ravel()
     cells = np.flatnonzero(cover > MIN_COVER * cover.max())
     pixels = photo.pixels(box, size)
-    colour = unit(colour_signature(pixels[::2, ::2], weights[::2, ::2]))
-    return _View(pixels, cells, photo.region(box), colour)
+    return _View(pixels, cells, (photo.region(box), photo.region()), [pixels], mask)
 
 
-def _cell_boxes(box: Box, grid: int) -> np.ndarray:
+def cell_boxes(box: Box, grid: int = GRID) -> np.ndarray:
+    """(cells, 4): where in the photo each cell of a grid over the box lies."""
     xs, ys = np.linspace(box.left, box.right, grid + 1), np.linspace(box.top, box.bottom, grid + 1)
     rows, columns = np.divmod(np.arange(grid**2), grid)
     return np.stack([xs[columns], ys[rows], xs[columns + 1], ys[rows + 1]], 1).astype(np.int32)

@@ -6,14 +6,14 @@ import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, Generic
+from typing import Any
 from urllib.parse import urlsplit
 
 from core import cache
 from core.errors import RackmatchError, explain
 from core.features.extraction import Extractor, F, Region
 from core.jobs import Progress
-from core.photos import Photo
+from core.photos import Box, Photo
 from core.threads import single_blas_thread
 
 # Workers may share no disk with this machine, so photos travel to them, a round at a time.
@@ -26,52 +26,56 @@ CONNECT_SECONDS = 5
 HOW_TO_START = "Start one with `ray start --head`, and give its HOST:PORT."
 
 
-class Cluster(Generic[F]):
+class Cluster:
     """Ray gives the task of a worker that dies to another."""
 
-    def __init__(self, ray: Any, extractor: Extractor[F]) -> None:
-        self._ray, self._extractor = ray, extractor
+    def __init__(self, ray: Any) -> None:
+        self._ray = ray
 
-    def features(self, regions: Sequence[Region], progress: Progress) -> Iterator[F]:
-        """What `Extractor.cached` gives for whole photos."""
-        for photos in self._rounds(regions):
-            extracted = self._extract([data for _, data in photos if data])
+    def features(
+        self, extractor: Extractor[F], regions: Sequence[Region], progress: Progress
+    ) -> Iterator[F]:
+        """What `Extractor.cached` gives."""
+        for photos in self._rounds(extractor, regions):
+            extracted = self._extract(extractor, [each for each in photos if each[1]])
             for region, data in photos:
                 if data:
-                    cache.save(self._extractor.key(region), features := next(extracted))
+                    cache.save(extractor.key(region), features := next(extracted))
                     yield features
                 else:
-                    yield from self._extractor.cached([region], progress)
+                    yield from extractor.cached([region], progress)
             # Reading past the end lets Ray finish the round in order.
             next(extracted, None)
 
-    def _rounds(self, regions: Sequence[Region]) -> Iterator[list[tuple[Region, bytes]]]:
+    def _rounds(
+        self, extractor: Extractor[F], regions: Sequence[Region]
+    ) -> Iterator[list[tuple[Region, bytes]]]:
         """Each region with its photo's bytes, or with none if its features are cached."""
         photos: list[tuple[Region, bytes]] = []
         size = 0
         for region in regions:
-            data = region.read().data if self._extractor.missing([region]) else b""
+            data = region.read().data if extractor.missing([region]) else b""
             photos.append((region, data))
             if (size := size + len(data)) >= BYTES_PER_ROUND or len(photos) == PHOTOS_PER_ROUND:
                 yield photos
                 photos, size = [], 0
         yield photos
 
-    def _extract(self, photos: list[bytes]) -> Iterator[F]:
+    def _extract(self, extractor: Extractor[F], photos: list[tuple[Region, bytes]]) -> Iterator[F]:
         if not photos:
             return
         ray = self._ray
         cpus = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
         rows = ray.data.from_items(
-            [{"photo": data} for data in photos],
+            [{"photo": data, "box": str(region.box or "")} for region, data in photos],
             override_num_blocks=len(photos) // PHOTOS_PER_TASK + 1,
         ).map(
-            partial(_on_worker, extractor=self._extractor, identity=self._extractor.identity),
+            partial(_on_worker, extractor=extractor, identity=extractor.identity),
             num_cpus=min([MAX_CPUS_PER_TASK, *filter(None, cpus)]),
         )
         try:
             for row in rows.iter_rows():
-                if (features := cache.unpack(row["features"], self._extractor.output)) is None:
+                if (features := cache.unpack(row["features"], extractor.output)) is None:
                     raise RackmatchError(f"A Ray worker failed: {row['fault'] or 'damaged data.'}")
                 yield features
         except (ray.exceptions.RayError, ray.data.exceptions.SystemException) as error:
@@ -82,7 +86,7 @@ class Cluster(Generic[F]):
 
 
 @contextmanager
-def connected(address: str, extractor: Extractor[F]) -> Iterator[Cluster[F]]:
+def connected(address: str) -> Iterator[Cluster]:
     """Joins a running cluster, at HOST:PORT or `auto`.
 
     It never starts one, because a new head reaches outside even with usage reports off.
@@ -104,7 +108,7 @@ def connected(address: str, extractor: Extractor[F]) -> Iterator[Cluster[F]]:
     context.execution_options.preserve_order, context.enable_progress_bars = True, False
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     try:
-        yield Cluster(ray, extractor)
+        yield Cluster(ray)
     finally:
         if is_ours:
             ray.shutdown()
@@ -129,7 +133,8 @@ def _on_worker(row: dict[str, Any], extractor: Extractor[F], identity: str) -> d
                 "Give each node the same release, weights and runtime."
             )
         with single_blas_thread():
-            (features,) = extractor.extract([Region.of(Photo(row["photo"]))])
+            box = Box.parse(row["box"]) if row["box"] else None
+            (features,) = extractor.extract([Region.of(Photo(row["photo"]), box)])
     except Exception as error:
         if (message := explain(error)) is None:
             raise

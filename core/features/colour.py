@@ -27,6 +27,8 @@ _AXES = (
     _binning(np.arange(256) / 255, LIGHTNESS_BINS),
     *[_binning((_chroma + 1) / 2, CHROMA_BINS)] * 2,
 )
+_SHAPE = (LIGHTNESS_BINS, CHROMA_BINS, CHROMA_BINS)
+_PLACES = (np.indices(_SHAPE).reshape(3, -1).T - np.subtract(_SHAPE, 1) / 2).astype(np.float32)
 
 
 def colour_signature(pixels: Pixels, weights: np.ndarray) -> np.ndarray:
@@ -38,3 +40,15 @@ def colour_signature(pixels: Pixels, weights: np.ndarray) -> np.ndarray:
     for _, shares in _AXES:
         histogram = np.tensordot(histogram, shares, axes=(0, 0))
     return np.sqrt(histogram.ravel() / histogram.sum())
+
+
+def compare_colours(lights: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each other signature's similarity to one item, in whichever of its lights is more alike.
+
+    With it come the (n, 2) gaps between their mean lightness and hue, in bins.
+    """
+    similarities = others @ lights.T
+    own, other = (lights**2 @ _PLACES)[similarities.argmax(axis=1)], others**2 @ _PLACES
+    lightness, chroma = own[:, 0] - other[:, 0], np.hypot(*own.T[1:]) - np.hypot(*other.T[1:])
+    hue = np.sqrt(np.maximum(((own - other)[:, 1:] ** 2).sum(axis=1) - chroma**2, 0))
+    return similarities.max(axis=1), np.abs(np.column_stack([lightness, hue]))

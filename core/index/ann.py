@@ -13,6 +13,7 @@ import numpy as np
 from core.catalogue.array_files import load_arrays, save_arrays
 from core.catalogue.keys import KeyFinder, Keys
 from core.index.projection import rotation
+from core.index.rows import Vectors
 
 DIMENSIONS = 384
 # A code has 4 bits for each pair of dimensions. This many leading directions are each paired with
@@ -34,6 +35,7 @@ class AnnIndex:
 
     codes: Any
     keys: Keys
+    kinds: np.ndarray
     mean: np.ndarray
     photo_axes: np.ndarray
     query_axes: np.ndarray
@@ -43,10 +45,11 @@ class AnnIndex:
     """How many photos it had when it was trained."""
 
     @classmethod
-    def trained(cls, sample: np.ndarray, basis: str, photos: int) -> Self:
-        """An empty index for vectors like those of the (n, dim) sample."""
+    def trained(cls, vectors: Vectors, basis: str, photos: int) -> Self:
+        """An empty index for vectors like these."""
         import faiss
 
+        sample = _searched(vectors)
         mean, (photo_axes, query_axes) = sample.mean(axis=0), _axes(sample)
         lists = max(len(sample) // PHOTOS_PER_LIST, 1)
         codes = faiss.index_factory(
@@ -55,19 +58,23 @@ class AnnIndex:
         codes.cp.spherical, codes.quantizer.metric_type = False, faiss.METRIC_L2
         codes.cp.min_points_per_centroid = codes.pq.cp.min_points_per_centroid = 1
         codes.train((sample - mean) @ photo_axes)
-        return cls(codes, np.zeros(0, np.int64), mean, photo_axes, query_axes, basis, 0, photos)
+        keys, kinds = np.zeros(0, np.int64), vectors.kinds[:0].copy()
+        return cls(codes, keys, kinds, mean, photo_axes, query_axes, basis, 0, photos)
 
-    def grown(self, keys: Keys, batches: Iterable[np.ndarray], last_row: int) -> Self:
-        """A copy that also has these photos, whose pooled vectors come in batches."""
+    def grown(self, keys: Keys, batches: Iterable[Vectors], last_row: int) -> Self:
+        """A copy that also has these photos, whose vectors come in batches."""
         import faiss
 
         codes = faiss.deserialize_index(faiss.serialize_index(self.codes))
         # A photo joins the list of its nearest centre, while a query ranks the lists by product.
         codes.quantizer.metric_type = faiss.METRIC_L2
-        for pooled in batches:
-            codes.add((pooled - self.mean) @ self.photo_axes)
+        kinds = [self.kinds]
+        for batch in batches:
+            codes.add((_searched(batch) - self.mean) @ self.photo_axes)
+            kinds.append(batch.kinds.copy())
         codes.quantizer.metric_type = faiss.METRIC_INNER_PRODUCT
-        return replace(self, codes=codes, keys=np.concatenate([self.keys, keys]), last_row=last_row)
+        keys = np.concatenate([self.keys, keys])
+        return replace(self, codes=codes, keys=keys, kinds=np.concatenate(kinds), last_row=last_row)
 
     @cached_property
     def finder(self) -> KeyFinder:
@@ -103,6 +110,11 @@ def load_ann(path: Path) -> AnnIndex | None:
 
     values: dict[str, Any] = {k: v if v.ndim else v.item() for k, v in arrays.items()}
     return AnnIndex(**values | {"codes": faiss.deserialize_index(arrays["codes"])})
+
+
+def _searched(vectors: Vectors) -> np.ndarray:
+    """One code serves the search for a garment, and that for a whole photo."""
+    return (vectors.pooled + vectors.garments) / 2
 
 
 def _axes(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

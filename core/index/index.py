@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import starmap
 
 import numpy as np
 from filelock import FileLock
 
 from core.catalogue import Catalogue, Listing
 from core.catalogue.keys import KeyFinder, Keys
+from core.detection.for_sale import CataloguePhoto, PhotoFeatures, describe_photos
 from core.errors import RackmatchError
-from core.features import PRODUCT, AppearanceFeatures, Region
+from core.features import PRODUCT, Region
 from core.files import stamp
 from core.index.ann import TRAINING_PHOTOS, AnnIndex, load_ann
 from core.index.pending import Pending
 from core.index.projection import Projection
-from core.index.rows import Patches, Vectors, decode_patches
+from core.index.rows import StoredItem, Vectors, decode_items
 from core.index.store import SAMPLE_PHOTOS, Column, DamagedError, IndexStore, Pca, file_name
-from core.index.view import IndexView
+from core.index.view import Compared, IndexView
 from core.jobs import Progress, silent, tracked
 from core.memo import Memo
 
@@ -34,7 +34,7 @@ BATCH_SIZE = 16_384
 
 
 class Index:
-    """For each photo: its pooled and colour vectors, and its projected patches."""
+    """For each photo: its pooled vector, and the vectors and patches of what is for sale."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
@@ -47,23 +47,30 @@ class Index:
         """Adds the catalogue's new photos and drops its removed ones."""
         self._mend(np.zeros(0, np.int64), progress)
 
-    def over(self, products: Listing, *, main_only: bool = False) -> IndexView:
+    def over(
+        self, products: Listing, compared: Compared = "pooled", *, main_only: bool = False
+    ) -> IndexView:
         """The updated index, for searching the products' photos, or only their main ones."""
-        keys, owners, finder = products.photo_keys, products.owners, products.photo_finder
+        keys, owners, finder = products.row_keys, products.owners, products.row_finder
         if main_only:
             keys, owners = keys[products.main_photos], np.arange(len(products))
             finder = KeyFinder(keys)
         if ann := self._ann() if len(keys) > MAX_PHOTOS_TO_SCAN else None:
             self.store.prefetch()
-        return IndexView(keys, owners, finder, self.vectors, ann)
+        return IndexView(keys, owners, finder, self.vectors, ann, compared)
 
     def vectors(self, photos: Keys) -> Vectors:
         return Vectors.of(self._read("vectors", photos)[1] if len(photos) else [])
 
-    def patches(self, photos: Keys) -> tuple[Projection, list[Patches]]:
-        """The photos' patches, with the very projection that made them."""
+    def items(self, photos: Keys) -> tuple[Projection, list[list[StoredItem]]]:
+        """Each photo's items, with the very projection that made their patches."""
         pca, rows = self._read("patches", photos)
-        return pca.projection, decode_patches(rows)
+        return pca.projection, [*map(decode_items, rows)]
+
+    def holds(self, photos: Keys) -> bool:
+        with suppress(DamagedError):
+            return self.store.exists() and bool(self.store.read("vectors", photos))
+        return False
 
     def lacking(self, photos: Keys) -> Keys:
         """Those of the keys that have no row."""
@@ -86,7 +93,7 @@ class Index:
             try:
                 return self.store.read(column, keys)
             except DamagedError as damage:
-                if (self.catalogue.products.photo_finder.first(keys) < 0).any():
+                if (self.catalogue.products.row_finder.first(keys) < 0).any():
                     raise RackmatchError(
                         "The catalogue changed during the search. Search again."
                     ) from None
@@ -106,21 +113,21 @@ class Index:
 
     def _update(self, damaged: Keys, progress: Progress) -> None:
         products, pending = self.catalogue.products, Pending(self.catalogue.folder)
-        wanted = products.photo_keys[products.photo_finder.distinct()]
+        wanted = products.row_keys[products.row_finder.distinct()]
         pca, ann = self.store.pca(), self._ann()
         if ann and not (pca and ann.basis == pca.name):
             ann = None
         unindexed = self.store.keys(after=ann.last_row if ann else 0)
         is_in_ann = ann.finder.first(wanted) >= 0 if ann else np.zeros(len(wanted), bool)
         new = np.setdiff1d(wanted[~is_in_ann], unindexed, assume_unique=True)
-        is_gone = products.photo_finder.first(unindexed) < 0
+        is_gone = products.row_finder.first(unindexed) < 0
         if len(wanted) and (len(new) or is_gone.any()):
             held = len(wanted) - len(new)
             if better := self._better_pca(pca, held, wanted, products, pending, progress):
                 self.store.reset(better)
                 pca, ann, new = better, None, wanted
         if pca:
-            damaged = damaged[products.photo_finder.first(damaged) >= 0]
+            damaged = damaged[products.row_finder.first(damaged) >= 0]
             self._add(np.union1d(new, damaged), pca, products, pending, progress)
             self.store.delete(unindexed[is_gone])
             self._update_ann(
@@ -147,7 +154,7 @@ class Index:
                 return None
             # With the features gone from the cache, only a large drift is worth the network's time.
             is_slight = len(pca.photos) > len(sample) / 2
-            if is_slight and PRODUCT.missing(self._regions(wanted, products)):
+            if is_slight and PRODUCT.missing([p.region for p in self._photos(wanted, products)]):
                 return None
         return Pca.fit(sample, self._features(sample, products, progress))
 
@@ -155,18 +162,20 @@ class Index:
         self, keys: Keys, pca: Pca, products: Listing, pending: Pending, progress: Progress
     ) -> None:
         if len(keys) and len(keys := pending.copy(keys, pca, self.store, progress)):
-            features = self._features(keys, products, progress)
-            self.store.add(starmap(pca.row, zip(keys.tolist(), features, strict=True)))
+            self.store.add(map(pca.row, self._features(keys, products, progress)))
 
     def _features(
         self, keys: Keys, products: Listing, progress: Progress
-    ) -> Iterator[AppearanceFeatures]:
-        features = PRODUCT.cached(self._regions(keys, products), progress)
-        return tracked(features, len(keys), "Indexing photos", progress)
+    ) -> Iterator[PhotoFeatures]:
+        return describe_photos(self._photos(keys, products), "Indexing photos", progress)
 
-    def _regions(self, keys: Keys, products: Listing) -> list[Region]:
-        positions = products.photo_finder.first(keys).tolist()
-        return [Region.stored(self.catalogue, products.photos[i]) for i in positions]
+    def _photos(self, keys: Keys, products: Listing) -> list[CataloguePhoto]:
+        return [
+            CataloguePhoto(
+                Region.stored(self.catalogue, products.photos[i]), int(products.photo_kinds[i])
+            )
+            for i in products.row_finder.first(keys).tolist()
+        ]
 
     def _update_ann(
         self,
@@ -179,13 +188,13 @@ class Index:
     ) -> None:
         """Keeps the FAISS index in step. A removed photo's row stays as long as its entry does."""
 
-        def pooled(keys: Keys) -> np.ndarray:
+        def vectors(keys: Keys) -> Vectors:
             try:
                 _, rows = self.store.read("vectors", keys)
             except DamagedError as damage:
                 self._add(damage.keys, pca, products, Pending(self.catalogue.folder), progress)
                 _, rows = self.store.read("vectors", keys)
-            return Vectors.of(rows).pooled
+            return Vectors.of(rows)
 
         is_large = len(wanted) > MAX_PHOTOS_TO_SCAN
         if ann:
@@ -193,15 +202,15 @@ class Index:
             is_outgrown = len(wanted) > GROWTH_TO_RETRAIN * ann.trained_at
             if removed_share > MAX_REMOVED_SHARE or is_outgrown or not is_large:
                 self._ann_path.unlink(missing_ok=True)
-                self.store.delete(ann.keys[products.photo_finder.first(ann.keys) < 0])
+                self.store.delete(ann.keys[products.row_finder.first(ann.keys) < 0])
                 ann, unindexed = None, wanted
         if not is_large or (ann and len(unindexed) <= MAX_UNINDEXED_PHOTOS):
             return
         stage = "Building the large index"
         progress(stage, 0, 0)
         if not ann:
-            sample = pooled(wanted[:TRAINING_PHOTOS])
+            sample = vectors(wanted[:TRAINING_PHOTOS])
             ann = AnnIndex.trained(sample, pca.name, len(wanted))
         parts = np.array_split(unindexed, len(unindexed) // BATCH_SIZE + 1)
-        batches = map(pooled, tracked(parts, len(parts), stage, progress))
+        batches = map(vectors, tracked(parts, len(parts), stage, progress))
         ann.grown(unindexed, batches, self.store.last_number()).save(self._ann_path)

@@ -7,7 +7,6 @@ twentieth of their size, and are kept until the index has taken them, so a kille
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from filelock import FileLock
 
 from core import cache
 from core.catalogue.keys import Keys
-from core.features import AppearanceFeatures, Region
+from core.detection.for_sale import CataloguePhoto, PhotoFeatures
 from core.index.store import (
     KEYS_PER_QUERY,
     SAMPLE_PHOTOS,
@@ -27,7 +26,7 @@ from core.index.store import (
 )
 from core.jobs import Progress, tracked
 
-Extract = Callable[[Sequence[Region]], Iterator[AppearanceFeatures]]
+Extract = Callable[[Sequence[CataloguePhoto]], Iterator[PhotoFeatures]]
 
 
 class Pending:
@@ -42,21 +41,20 @@ class Pending:
             return self._store.pca() if self._store.exists() else None
         return None
 
-    def fill(self, regions: Mapping[int, Region], pca: Pca | None, extract: Extract) -> None:
+    def fill(self, photos: Mapping[int, CataloguePhoto], pca: Pca | None, extract: Extract) -> None:
         """Makes a row for each photo, by its key, that has none. A PCA is fitted if need be."""
         with FileLock(self._store.path.with_suffix(".lock")):
             held = self.pca()
             if held is None or (pca and pca.name != held.name):
-                sample = sorted(regions)[:SAMPLE_PHOTOS]
-                held = pca or Pca.fit(np.array(sample), extract([regions[k] for k in sample]))
+                sample = sorted(photos)[:SAMPLE_PHOTOS]
+                held = pca or Pca.fit(np.array(sample), extract([photos[k] for k in sample]))
                 self.discard()
                 self._store.create()
                 self._store.reset(held)
             try:
                 done = set(self._store.keys().tolist())
-                keys = [key for key in regions if key not in done]
-                features = extract([regions[key] for key in keys])
-                self._store.add(starmap(held.row, zip(keys, features, strict=True)))
+                lacking = [photo for key, photo in photos.items() if key not in done]
+                self._store.add(map(held.row, extract(lacking)))
             except DamagedError:
                 self.discard()
 

@@ -17,12 +17,13 @@ from core import cache
 from core.arrays import Arrays
 from core.catalogue.database import transaction
 from core.catalogue.keys import Keys
-from core.features import PRODUCT, AppearanceFeatures
+from core.detection.for_sale import PhotoFeatures
+from core.features import PRODUCT
 from core.index import row_file
 from core.index.projection import Projection
-from core.index.rows import encode_patches, encode_vectors
+from core.index.rows import encode_items, encode_vectors
 
-VERSION = 3
+VERSION = 5
 SAMPLE_PHOTOS = 256
 DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CANTOPEN")
 KEYS_PER_QUERY = 4096
@@ -72,13 +73,13 @@ class Pca:
     photos: Keys
 
     @classmethod
-    def fit(cls, photos: Keys, features: Iterable[AppearanceFeatures]) -> Self:
-        projection = Projection.fit(np.concatenate([each.patches for each in features]))
+    def fit(cls, photos: Keys, features: Iterable[PhotoFeatures]) -> Self:
+        patches = [item.patches for photo in features for item in photo.items]
+        projection = Projection.fit(np.concatenate(patches))
         return cls(uuid.uuid4().hex, projection.evened(), photos)
 
-    def row(self, key: int, features: AppearanceFeatures) -> Row:
-        vectors = encode_vectors(features.pooled, features.colour)
-        return key, vectors, encode_patches(features, self.projection)
+    def row(self, photo: PhotoFeatures) -> Row:
+        return photo.key, encode_vectors(photo), encode_items(photo, self.projection)
 
 
 class IndexStore:

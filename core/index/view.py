@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from operator import attrgetter
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from core.catalogue.keys import KeyFinder, Keys, Positions
 from core.index.ann import AnnIndex
 from core.index.rows import Vectors
+from core.kinds import Kinds, near
 from core.memo import Memo
 from core.vectors import top_k
 
@@ -19,6 +22,8 @@ CANDIDATES = 150
 SPARE = 25
 FILTERS_KEPT = 8
 
+Compared = Literal["pooled", "garments", "any_item"]
+"""Which of the photos' `Vectors` a query is compared with."""
 Allowed = NDArray[np.bool_]
 """For each product of a listing, whether it passes the filters."""
 
@@ -56,7 +61,9 @@ class IndexView:
         finder: KeyFinder,
         read: Callable[[Keys], Vectors],
         ann: AnnIndex | None,
+        compared: Compared,
     ) -> None:
+        self._compared = attrgetter(compared)
         self.keys, self.owners, self._finder, self._read, self.ann = keys, owners, finder, read, ann
         self._entries = np.full(len(keys), -1)
         if ann:
@@ -64,6 +71,28 @@ class IndexView:
         self._unindexed = np.flatnonzero(self._entries < 0)
         self._held = read(keys[self._unindexed])
         self._filters = Memo(FILTERS_KEPT)
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        return product_kinds(self._photo_kinds[:, 1], self.owners)
+
+    def sold(self, allowed: Allowed) -> Kinds:
+        """The likeliest kinds of the allowed products."""
+        return int(np.bitwise_or.reduce(self._likeliest, where=allowed))
+
+    @cached_property
+    def _likeliest(self) -> np.ndarray:
+        likeliest = np.zeros_like(self.kinds)
+        np.bitwise_or.at(likeliest, self.owners, self._photo_kinds[:, 0])
+        return likeliest & self.kinds
+
+    @cached_property
+    def _photo_kinds(self) -> np.ndarray:
+        kinds = (
+            self.ann.kinds[self._entries] if self.ann else np.zeros((len(self.keys), 2), np.uint16)
+        )
+        kinds[self._unindexed] = self._held.kinds
+        return kinds
 
     def pooled(self, photos: Positions | slice) -> np.ndarray:
         return self._read(self.keys[photos]).pooled
@@ -87,15 +116,15 @@ class IndexView:
         proposed = self._proposed(vector, allowed, count + SPARE)
         held, read = self._held, self._read(self.keys[proposed])
         photos = np.concatenate([self._unindexed, proposed])
-        scores = np.concatenate([held.pooled @ vector, read.pooled @ vector])
+        scores = np.concatenate([self._compared(each) @ vector for each in (held, read)])
         by_product = np.full(len(allowed), -np.inf, np.float32)
         np.maximum.at(by_product, self.owners[photos], scores)
         best = top_k(scores, count, allowed[self.owners[photos]])
         is_held = best < len(self._unindexed)
-        encoded = np.empty((len(best), held.encoded.shape[1]), np.uint8)
-        encoded[is_held] = held.encoded[best[is_held]]
-        encoded[~is_held] = read.encoded[best[~is_held] - len(self._unindexed)]
-        return Nearest(photos[best], scores[best], Vectors(encoded), by_product)
+        records = np.empty(len(best), held.records.dtype)
+        records[is_held] = held.records[best[is_held]]
+        records[~is_held] = read.records[best[~is_held] - len(self._unindexed)]
+        return Nearest(photos[best], scores[best], Vectors(records), by_product)
 
     def _proposed(self, vector: np.ndarray, allowed: Allowed, count: int) -> Positions:
         if self.ann is None:
@@ -114,6 +143,13 @@ class IndexView:
         bits = np.zeros(len(ann.keys), bool)
         bits[entries] = True
         return _Filter(np.packbits(bits, bitorder="little"), len(entries))
+
+
+def product_kinds(plausible: np.ndarray, owners: Positions) -> np.ndarray:
+    """What each product may be. Where its photos agree on some kinds, the rest are dropped."""
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    agreed, either = (each.reduceat(plausible, starts) for each in (np.bitwise_and, np.bitwise_or))
+    return np.where(agreed, near(agreed) & either, either).astype(np.uint16)
 
 
 @dataclass(frozen=True)

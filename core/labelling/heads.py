@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from core.catalogue import Listing, Product
+from core.catalogue.records import KIND_FIELD
 from core.errors import RackmatchError
 
 EMPTY = frozenset({"", "na", "n/a"})
@@ -14,7 +15,7 @@ MAX_HEADS = 32
 MAX_CLASSES = 2000
 MAX_CLASSES_UNASKED = 300
 # A photo does not show these.
-NOT_LABELS = frozenset({"price", "stock", "link", "style", "size"})
+NOT_LABELS = frozenset({"price", "stock", "link", "style", "size", KIND_FIELD})
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from core import metrics
 from core.catalogue import Listing, Product
-from core.catalogue.keys import keys_of
+from core.catalogue.keys import KeyFinder, keys_of
 from core.labelling.agreement import MIN_FOR_CALIBRATION
 from core.labelling.heads import Head
 from core.labelling.model import TOPS, LabelModel
@@ -47,7 +47,7 @@ class HeadScores:
         rows = self._tested[(self._true == true) & (self._predicted == predicted)]
         digests, confidence = self.model.rows.digests, self.model.rows.confidence[:, self.number]
         chances = {digests[row].tobytes().hex(): float(confidence[row]) for row in rows}
-        owners = np.unique(products.owners[products.photo_finder.every(keys_of(chances))])
+        owners = np.unique(products.owners[KeyFinder(products.photo_keys).every(keys_of(chances))])
         listed = (products.products[i] for i in owners.tolist())
         found = [(p, chances[p.photos[0]]) for p in listed if p.photos[0] in chances]
         return sorted(found, key=lambda each: -each[1])

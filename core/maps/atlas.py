@@ -94,7 +94,7 @@ def atlas_of(catalogue: Catalogue, side: int | None = None, progress: Progress =
 def _trained(catalogue: Catalogue, products: Listing, side: int, progress: Progress) -> _TrainedMap:
     (index := Engine.of(catalogue).index).update(progress)
     progress("Training the map", 0, 0)
-    vectors = unit(np.add.reduceat(index.vectors(products.photo_keys).pooled, products.main_photos))
+    vectors = unit(np.add.reduceat(index.vectors(products.row_keys).pooled, products.main_photos))
     som = SelfOrganizingMap(
         side, side, radius=side / 2, training="batch", stop_radius=0.3, start="pca", epochs=EPOCHS
     )

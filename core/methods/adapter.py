@@ -28,7 +28,7 @@ class QueryAdapter:
         plain, adapted = products @ query, whitened[1:] @ whitened[0]
         constant, plain_weight, adapted_weight = BACKBONE.calibration.adapter_blend
         as_cosines = constant + plain_weight * plain + adapted_weight * adapted
-        return blended(plain, as_cosines, self.strength)
+        return plain + self.strength * (as_cosines - plain)
 
     @cached_property
     def _model(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -38,7 +38,3 @@ class QueryAdapter:
         shrinkage = BACKBONE.calibration.adapter_shrinkage
         floor = shrinkage * (spreads**2).sum() / min(count, width // 2) / 2 + 1e-9
         return offset, axes.T, 1 - np.sqrt(floor / (spreads**2 + floor))
-
-
-def blended(plain: np.ndarray, adapted: np.ndarray, strength: float) -> np.ndarray:
-    return plain + strength * (adapted - plain)

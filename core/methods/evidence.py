@@ -1,11 +1,15 @@
 """What a method can show of how its scores came about."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from core.features import AppearanceFeatures
+from core.detection.masking import ItemFeatures
+from core.index.rows import StoredItem
+
+KIND_ADVANTAGE = 0.03
 
 
 @dataclass(frozen=True)
@@ -18,12 +22,14 @@ class Votes:
 
 @dataclass(frozen=True)
 class PatchCues:
-    """Each has one value in [0, 1] for each shortlisted photo."""
+    """Each has one value in [0, 1] for each shortlisted item."""
 
     coverage: np.ndarray
     """How well each of the product's patches is found somewhere in the query."""
     mutual: np.ndarray
     """The same, counting only patches that are each other's best match."""
+    explained: np.ndarray
+    """How well each of the query's patches is found in the product."""
     votes: np.ndarray
     """The root of the product's share of the query patches' votes."""
     distinct: np.ndarray
@@ -40,16 +46,46 @@ class Cues(PatchCues):
 
 
 @dataclass(frozen=True)
-class MatchEvidence:
-    """The shortlisted photos, with their (n, dim) pooled `vectors`.
+class Shortlist:
+    """The items that were compared closely. Item i is of the product at position `products[i]`."""
 
-    A photo is number `views[i]` of the product at position `products[i]`. `ranking` has the place
-    of each product's best photo, the best product's first.
-    """
-
-    query: AppearanceFeatures
     products: np.ndarray
-    views: np.ndarray
     vectors: np.ndarray
     cues: Cues
-    ranking: np.ndarray
+    colour_gaps: np.ndarray
+    is_own: np.ndarray
+    """Whether the product is of the query's kind."""
+    is_near: np.ndarray
+    """Whether it is of that kind, or of one that is easily taken for it."""
+    is_main: np.ndarray
+    """Whether the item is the likeliest in its photo to be the one for sale."""
+    weights: Mapping[str, float]
+    cosines: np.ndarray
+    """These stand for the pooled cue, with what words or an adapter have made of it."""
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        return replace(self.cues, pooled=self.cosines).total(self.weights)
+
+    @cached_property
+    def ranking(self) -> np.ndarray:
+        """The place of each product's best item, the best product's first.
+
+        Those of the query's kind come first, though the very first may be a clearly better one.
+        """
+        winner = np.argmax(self.totals + KIND_ADVANTAGE * self.is_own)
+        is_later = ~self.is_own & (self.products != self.products[winner])
+        order = np.lexsort((-self.totals, is_later))
+        return order[np.sort(np.unique(self.products[order], return_index=True)[1])]
+
+
+@dataclass(frozen=True)
+class MatchEvidence:
+    """The shortlist's item i is `items[i]`, in photo number `views[i]` of its product."""
+
+    shortlist: Shortlist
+    query: ItemFeatures
+    patches: np.ndarray
+    """The query's, projected as the items' are."""
+    views: np.ndarray
+    items: Sequence[StoredItem]

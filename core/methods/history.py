@@ -17,7 +17,7 @@ from core.files import write_whole
 from core.methods.adapter import QueryAdapter
 from core.networks.backbone import BACKBONE
 
-VERSION = 1
+VERSION = 2
 FILE = Path(TRAINED, "matching.safetensors")
 
 Pair = tuple[str, str]
@@ -26,13 +26,16 @@ Pair = tuple[str, str]
 
 @dataclass(frozen=True)
 class Step:
-    """One call of `learn` or `confirm`. `strength` is 0 if its adapter was not applied."""
+    """One call of `learn` or `confirm`. `strength` is 0 if what it learned was not applied."""
 
     saved: tuple[Pair, ...]
     """The pairs that it added to the confirmed matches."""
     taught: tuple[Pair, ...]
     """The pairs whose differences it added."""
     strength: float
+    cue_weights: dict[str, float] | None = None
+    """None for the backbone's own, as in every step of a version 1 file."""
+    verdict_offset: float = 0
 
 
 def _no_vectors() -> np.ndarray:
@@ -50,6 +53,11 @@ class History:
     @cached_property
     def pairs(self) -> list[Pair]:
         return [pair for step in self.steps for pair in step.taught]
+
+    @cached_property
+    def applied(self) -> Step:
+        """The last step that was applied, or an empty one."""
+        return next((step for step in self.steps[::-1] if step.strength), Step((), (), 0))
 
     @cached_property
     def adapter(self) -> QueryAdapter | None:

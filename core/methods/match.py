@@ -1,14 +1,20 @@
-"""The default method: a shortlist by pooled vector, re-ranked by patches and colour."""
+"""The default method: garment against garment, by pooled vector, then by patches and colour."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Annotated
 
 import numpy as np
 from annotated_types import Interval
 
+from core.detection.masking import ItemFeatures, isolate
 from core.features import AppearanceFeatures
+from core.features.colour import compare_colours
+from core.index.rows import looks_of, of_kinds
+from core.index.view import Allowed, Nearest
+from core.kinds import ANY_KIND, OTHER, Kinds, near
 from core.methods import patches
-from core.methods.evidence import Cues, MatchEvidence, Votes
+from core.methods.evidence import Cues, MatchEvidence, Shortlist, Votes
 from core.methods.method import Query, Scoring
 from core.methods.pooled import Pooled, search_vector
 from core.networks.backbone import BACKBONE
@@ -23,45 +29,78 @@ class Match(Pooled):
     name = "match"
     title = "Match"
     summary = "Shortlists by SigLIP's pooled vector, then compares patches and colour."
-    uses_adapter = True
+    judges = True
+    compares = "any_item"
 
     shortlist: Annotated[int, Interval(ge=1, le=2000)] = 40
 
     def score(self, query: Query[AppearanceFeatures]) -> Scoring:
-        features, weights = query.features, BACKBONE.calibration.cue_weights
+        view, vector = self.view_, search_vector(query)
+        item = isolate(query.features, query.box, query.garment, view.sold(query.allowed))
+        weights = query.cue_weights or BACKBONE.calibration.cue_weights
         if query.words is not None:  # They may well ask for another colour than the photo's.
             weights = {**weights, "colour": 0}
-        wanted = max(query.top, self.shortlist)
-        near = self.view_.candidates(search_vector(query), query.allowed, wanted)
-        owners = self.products_.owners[near.photos]
-        rough = weights["pooled"] * near.scores
-        rough += SHORTLIST_COLOUR * weights["colour"] * (near.vectors.colours @ features.colour)
-        chosen = self._shortlisted(rough, owners)
-        photos, products, vectors = near.photos[chosen], owners[chosen], near.vectors.pooled[chosen]
-        cues, votes = self._compare(features, photos, vectors, near.vectors.colours[chosen])
-        cosines = cues.pooled
-        if query.adapter:
-            cosines = query.adapter.similarities(features.pooled, vectors)
-        # What the words add to the pooled cosine, if there are any, stays in the score.
-        totals = replace(cues, pooled=cosines + near.scores[chosen] - cues.pooled).total(weights)
-        # Every cue only adds, so each stage's products stay ahead of those beyond it.
-        rough[chosen] = totals
-        scores = weights["pooled"] * near.by_product
-        np.maximum.at(scores, owners, rough)
-        views = photos - np.searchsorted(self.products_.owners, products)
-        ranking = best_per_product(totals, products)
-        return Scoring(
-            scores, votes, MatchEvidence(features, products, views, vectors, cues, ranking)
+        kinds = query.kinds or (
+            ANY_KIND if item.kind == OTHER and not query.garment else item.kinds
         )
+        own, close = (query.allowed & (view.kinds & each != 0) for each in (kinds, near(kinds)))
+        found = self._candidates(vector, own, close if close.any() else query.allowed, query.top)
+        owners = self.products_.owners[found.photos]
+        colours = np.minimum((found.vectors.colours @ item.colours.T).max(axis=1), 1)
+        rough = weights["pooled"] * found.scores + SHORTLIST_COLOUR * weights["colour"] * colours
+        chosen = self._shortlisted(rough, owners)
+        seen = OTHER if query.shows_no_clothes else item.kinds
+        records = found.vectors.records[chosen]
+        evidence, votes = self._compared(item, found.photos[chosen], records, kinds, seen)
 
-    def _compare(
-        self, query: AppearanceFeatures, photos: np.ndarray, pooled: np.ndarray, colours: np.ndarray
-    ) -> tuple[Cues, Votes]:
-        project, stored = self.index_.patches(self.view_.keys[photos])
-        found = patches.compare(project(query.patches), stored, self.products_.owners[photos])
-        colour = (colours @ query.garment_colours(found.relevance).T).max(axis=1)
-        cues = Cues(**vars(found.cues), pooled=pooled @ query.pooled, colour=colour)
-        return cues, Votes(query.boxes, found.choices)
+        vectors, products = evidence.shortlist.vectors, evidence.shortlist.products
+        cosines = vectors @ item.pooled
+        if query.adapter:
+            cosines = query.adapter.similarities(item.pooled, vectors)
+        # What the words add to the pooled cosine, if there are any, stays in the score.
+        cosines = cosines + vectors @ (vector - item.pooled)
+        shortlist = replace(evidence.shortlist, weights=weights, cosines=cosines)
+        # Every cue only adds, so each stage's products stay ahead of those beyond it.
+        scores = weights["pooled"] * found.by_product
+        np.maximum.at(scores, np.append(owners, products), np.append(rough, shortlist.totals))
+        if len(set(owners)) < query.top and (rest := query.allowed & np.isinf(scores)).any():
+            scores[rest] = weights["pooled"] * view.scores(vector, rest, query.top)[rest]
+        own[products[shortlist.ranking[0]]] = True
+        np.minimum(scores - 1, 0, out=scores, where=~own)
+        return Scoring(scores, votes, replace(evidence, shortlist=shortlist))
+
+    def _candidates(self, vector: np.ndarray, own: Allowed, close: Allowed, top: int) -> Nearest:
+        """Among the products of near kinds too, unless those crowd out the item's own."""
+        wanted = max(top, self.shortlist)
+        found = self.view_.candidates(vector, close, wanted)
+        count = np.count_nonzero(own[np.unique(self.products_.owners[found.photos])])
+        if count < top and count < np.count_nonzero(own):
+            more = self.view_.candidates(vector, own, wanted)
+            return replace(found, by_product=np.maximum(found.by_product, more.by_product))
+        return found
+
+    def _compared(
+        self, item: ItemFeatures, photos: np.ndarray, records: np.ndarray, kinds: Kinds, seen: Kinds
+    ) -> tuple[MatchEvidence, Votes]:
+        owners = self.products_.owners
+        project, stored = self.index_.items(self.view_.keys[photos])
+        stored = [*map(of_kinds, stored, self.view_.kinds[owners[photos]].tolist())]
+        kept = [of_kinds(items, kinds) for items in stored]
+        places, items = np.repeat(range(len(kept)), [*map(len, kept)]), [*chain(*kept)]
+        looks, products = looks_of(items, records[places]), owners[photos[places]]
+        found = patches.compare(projected := project(item.patches), items, products)
+        colour, gaps = compare_colours(item.colours, looks.colours)
+        cues = Cues(**vars(found.cues), pooled=looks.garments @ item.pooled, colour=colour)
+        views = photos[places] - np.searchsorted(owners, products)
+        sorts = self.view_.kinds[products]
+        is_own, is_near = sorts & kinds != 0, sorts & near(seen) != 0
+        is_main = np.array([each is stored[i][0] for i, each in zip(places, items, strict=True)])
+        shortlist = Shortlist(
+            products, looks.garments, cues, gaps, is_own, is_near, is_main, {}, cues.pooled
+        )
+        return MatchEvidence(shortlist, item, projected, views, items), Votes(
+            item.boxes, found.choices
+        )
 
     def _shortlisted(self, scores: np.ndarray, owners: np.ndarray) -> np.ndarray:
         """The places of the best products' best photos, product by product."""
@@ -70,9 +109,3 @@ class Match(Pooled):
             by_product.setdefault(owners[place], []).append(place)
         leading = list(by_product.values())[: self.shortlist]
         return np.array([place for places in leading for place in places[:PHOTOS_PER_PRODUCT]])
-
-
-def best_per_product(totals: np.ndarray, owners: np.ndarray) -> np.ndarray:
-    """The place of each product's best photo, the best product's first."""
-    order = np.argsort(-totals, kind="stable")
-    return order[np.sort(np.unique(owners[order], return_index=True)[1])]

@@ -11,12 +11,15 @@ from typing import Any, ClassVar, Generic, Self
 import numpy as np
 
 from core.catalogue import Catalogue, Listing
+from core.detection.garment import Garment
 from core.features import Extractor, F
 from core.index.index import Index
 from core.index.view import Allowed
 from core.jobs import Progress
+from core.kinds import Kinds
 from core.methods.adapter import QueryAdapter
 from core.methods.evidence import MatchEvidence, Votes
+from core.photos import Box
 
 RANKING_PACKAGES = (
     "detection",
@@ -37,7 +40,14 @@ class Query(Generic[F]):
     allowed: Allowed
     top: int = 1
     words: np.ndarray | None = None
+    box: Box | None = None
+    garment: Garment | None = None
+    """What was found in the `box`, unless that was drawn."""
+    kinds: Kinds = 0
+    """Those that the words ask for, if they name any."""
+    shows_no_clothes: bool = False
     adapter: QueryAdapter | None = None
+    cue_weights: Mapping[str, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -50,9 +60,6 @@ class Scoring:
     scores: np.ndarray
     votes: Votes | None = None
     evidence: MatchEvidence | None = None
-
-    def best(self, allowed: Allowed) -> float:
-        return float(self.scores.max(where=allowed, initial=-np.inf))
 
 
 @dataclass(frozen=True)
@@ -78,7 +85,8 @@ class Method(ABC, Generic[F]):
     paper: ClassVar[Mapping[str, Any]] = {}
     """The settings in which Stérin (2017) differs from the defaults."""
     uses_box: ClassVar[bool] = True
-    uses_adapter: ClassVar[bool] = False
+    judges: ClassVar[bool] = False
+    """Whether it gives the evidence for a verdict, and learns from confirmed pairs."""
 
     @property
     @abstractmethod
@@ -111,4 +119,5 @@ class Method(ABC, Generic[F]):
 def _code_digest() -> str:
     core = Path(__file__).parents[1]
     sources = sorted(path for name in RANKING_PACKAGES for path in (core / name).rglob("*.py"))
+    sources.append(core / "kinds.py")
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]

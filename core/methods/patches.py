@@ -1,4 +1,4 @@
-"""Comparing a query's patches with those of a few catalogue photos."""
+"""Comparing a query's patches with those of a few catalogue items."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.features.appearance import GRID
-from core.index.rows import Patches
+from core.index.rows import StoredItem
 from core.methods.evidence import PatchCues
 from core.vectors import max_by_owner, softmax, unit
 
@@ -19,35 +19,36 @@ ROW_WEIGHTS = np.linspace(1.1, 0.1, GRID, dtype=np.float32)
 
 @dataclass(frozen=True)
 class PatchComparison:
-    """The `cues` of each photo, then two values for each query patch."""
+    """The `cues` of each item, then a value for each query patch."""
 
     cues: PatchCues
-    relevance: np.ndarray
-    """How surely the patch lies on the garment."""
     choices: np.ndarray
     """The product that the patch likes best, or -1 if it abstains."""
 
 
-def compare(query: np.ndarray, photos: Sequence[Patches], owners: np.ndarray) -> PatchComparison:
-    """Takes unit patches: (n, d) of the query, and those of photos whose owners come in runs."""
+def compare(query: np.ndarray, items: Sequence[StoredItem], owners: np.ndarray) -> PatchComparison:
+    """Takes unit patches: (n, d) of the query, and those of items whose owners come in runs."""
     coverage, mutual, found, means = [], [], [], []
-    for photo in photos:
-        _, best, is_mutual, best_for_query = partners(query, photo.vectors)
+    for item in items:
+        _, best, is_mutual, best_for_query = partners(query, item.patches)
         found.append(best_for_query)
-        weights = ROW_WEIGHTS[photo.cells // GRID]
+        weights = ROW_WEIGHTS[item.cells // GRID]
         shares = np.maximum(best, 0) * weights / weights.sum()
-        means.append(weights @ photo.vectors)
+        means.append(weights @ item.patches)
         coverage.append(shares.sum())
         mutual.append(shares[is_mutual].sum())
     by_product = max_by_owner(np.array(found), owners)
-    # A patch that matches nothing well is skin, hair or scenery, and its vote counts for little.
+    # A patch that matches nothing well is a fold or a shadow, and its vote counts for little.
     relevance = np.maximum(by_product.max(axis=0), 1e-3) ** RELEVANCE_POWER
     votes = softmax(VOTE_SHARPNESS * by_product, axis=0) @ relevance / relevance.sum()
     runs = np.cumsum(np.diff(owners, prepend=owners[0]) != 0)
     choices = np.where(relevance >= relevance.mean(), owners[np.argmax(found, axis=0)], -1)
     distinct = _distinctness(unit(np.array(means)), owners)
-    cues = PatchCues(np.array(coverage), np.array(mutual), np.sqrt(votes)[runs], distinct)
-    return PatchComparison(cues, relevance, choices)
+    explained = np.maximum(found, 0).mean(axis=1)
+    cues = PatchCues(
+        np.array(coverage), np.array(mutual), explained, np.sqrt(votes)[runs], distinct
+    )
+    return PatchComparison(cues, choices)
 
 
 def partners(query: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -2,10 +2,12 @@
 
 import time
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from core.features import QUERY, AppearanceFeatures, Extractor
+from core.index.view import Compared
 from core.jobs import Progress
 from core.methods.method import Method, Query, Scoring
 from core.networks.backbone import BACKBONE
@@ -16,6 +18,7 @@ class Pooled(Method[AppearanceFeatures]):
     name = "pooled"
     title = "Pooled vector"
     summary = "The cosine between SigLIP's pooled vectors, and nothing more."
+    compares: ClassVar[Compared] = "garments"
 
     @property
     def query_extractor(self) -> Extractor[AppearanceFeatures]:
@@ -24,7 +27,7 @@ class Pooled(Method[AppearanceFeatures]):
     def _fit(self, progress: Progress) -> float:
         self.index_.update(progress)
         start = time.perf_counter()
-        self.view_ = self.index_.over(self.products_)
+        self.view_ = self.index_.over(self.products_, self.compares)
         return time.perf_counter() - start
 
     def score(self, query: Query[AppearanceFeatures]) -> Scoring:

@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 
 from core.catalogue import Listing, Product
-from core.detection.finder import Garment
+from core.detection.garment import Garment
 from core.errors import RackmatchError
 from core.index.view import Allowed
 from core.methods.evidence import MatchEvidence, Votes
@@ -61,12 +61,13 @@ class Results(Ranking):
     """`box` is the part that was searched with, or None for the whole photo.
 
     `garments` are those found where no box was given. `confidence` is the chance that the first
-    hit is the very product.
+    hit is the very product. With `other_colour`, it is the garment's style in another colour.
     """
 
     box: Box | None
     garments: tuple[Garment, ...] = ()
     confidence: float | None = None
+    other_colour: bool = False
     extraction_seconds: float = 0
     ranking_seconds: float = 0
     votes: Votes | None = field(default=None, repr=False, compare=False)
@@ -89,13 +90,16 @@ class Results(Ranking):
         chance = f"{min(max(self.confidence, 0.01), 0.99):.0%} likely"
         if self.match:
             return f"Match: the first product is {chance} to be this very one"
+        if self.other_colour:
+            return "No match: the first product is this style, in another colour"
         return f"No sure match, so these are similar items. The first is {chance} to be the one"
 
     def as_json(self) -> dict[str, Any]:
         return {
             "box": self.box and list(self.box),
-            "garments": [{"name": each.name, "box": list(each.box)} for each in self.garments],
+            "garments": [each.as_json() for each in self.garments],
             "match": self.match,
             "confidence": self.confidence and round(self.confidence, 4),
+            "other_colour": self.other_colour,
             **super().as_json(),
         }

@@ -15,16 +15,19 @@ class Calibration:
     """They sum to 1, so that a score lies between 0 and 1."""
     baseline: Mapping[str, float]
     """The cues of an unrelated product."""
-    confidence_weights: Mapping[str, float]
-    """For a shop that stocks half of what it is asked for."""
+    style_weights: Mapping[str, float]
+    colour_weights: Mapping[str, float]
+    """Of the verdict's two parts, for a shop that stocks half of what it is asked for."""
     match_threshold: float
     words_weight: float
     """Cosines with words differ far less from product to product than those between photos."""
     adapter_shrinkage: float
     adapter_blend: tuple[float, float, float]
     """A constant, and the weights of the plain and the adapted cosine."""
+    parser: Path
+    """The weights of the clothes parser's head."""
     probes: Path
-    """The directions of the finder's default words, so that they need no text model."""
+    """The vectors of fixed words, such as the nouns for kinds, so that they need no text model."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Backbone:
     depth: int
     patch_block: int
     summary_blocks: tuple[int, ...]
+    parser_blocks: tuple[int, ...]
     thumbnail_grid: int
     text_tokens: int
     logit_scale: float
@@ -73,6 +77,7 @@ BACKBONE = Backbone(
     # The last two blocks trade a patch's own detail for the meaning of the whole photo.
     patch_block=10,
     summary_blocks=(4, 8, 12),
+    parser_blocks=(5, 10),
     # A thumbnail has no more to show at the full size, which takes 2.4 times as long.
     thumbnail_grid=9,
     text_tokens=64,
@@ -80,35 +85,55 @@ BACKBONE = Backbone(
     # benchmarks/tune_match.py fits the weights and the threshold, and finder_probes.py the probes.
     calibration=Calibration(
         cue_weights={
-            "pooled": 0.25,
-            "colour": 0.09,
-            "coverage": 0.29,
+            "pooled": 0.29,
+            "colour": 0.1,
+            "coverage": 0.17,
             "mutual": 0.21,
-            "votes": 0.11,
+            "explained": 0.06,
+            "votes": 0.12,
             "distinct": 0.05,
         },
-        baseline={"pooled": 0.62, "colour": 0.3, "coverage": 0.33, "mutual": 0.07, "total": 0.3},
-        confidence_weights={
-            "constant": -20.39,
-            "size": 0.08,
-            "pooled": 15.41,
-            "pooled lead": -1.87,
-            "colour": 4.64,
-            "colour lead": 1.49,
-            "coverage": 4.13,
-            "coverage lead": 8.28,
-            "mutual": -1.89,
-            "mutual lead": 18.23,
-            "lead": 25.14,
-            "off colour": -20.74,
-            "distinct": -1.04,
+        baseline={
+            "pooled": 0.62,
+            "colour": 0.3,
+            "coverage": 0.33,
+            "mutual": 0.07,
+            "explained": 0.33,
+            "total": 0.3,
+        },
+        style_weights={
+            "constant": -20.77,
+            "size": 0.01,
+            "pooled": 16.94,
+            "pooled lead": 9.37,
+            "coverage": 5.63,
+            "coverage lead": -1.53,
+            "mutual": -7.35,
+            "mutual lead": 10.43,
+            "explained": 7.55,
+            "explained lead": 9.38,
+            "lead": 16.19,
+            "distinct": -1.39,
+            "one shot": -5.2,
+        },
+        colour_weights={
+            "constant": 1.79,
+            "colour lead": 0.18,
+            "lead": 32.42,
+            "one shot": -4.74,
+            "lightness gap": -0.28,
+            "hue gap": -1.56,
+            "colour gap": -5.34,
+            "hue gap in one shot": -0.24,
+            "colour gap in one shot": -16.83,
         },
         # On the tuning set, 3.5% of unstocked garments reach it.
-        match_threshold=0.76,
+        match_threshold=0.72,
         words_weight=12.0,
         # Fitted on the tuning set, by cross-validation.
         adapter_shrinkage=3.0,
         adapter_blend=(0.3, 0.2, 0.65),
+        parser=Path(__file__).with_name("parser.safetensors"),
         probes=Path(__file__).with_name("probes.safetensors"),
     ),
 )

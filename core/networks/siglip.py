@@ -4,6 +4,7 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+from core.networks import parser
 from core.networks.backbone import BACKBONE
 from core.networks.pretrained import Tensor, WeightLookup
 from core.networks.transformer import HEADS, WIDTH, Tower, dense, merge_heads, split_heads
@@ -12,22 +13,22 @@ PATCH = BACKBONE.patch
 
 
 def build(published: WeightLookup, side: int) -> keras.Model:
-    """Maps photos to (n, dim) pooled vectors, (n, patches, dim) tokens and (n, 3, dim) summaries.
+    """Maps photos to (n, dim) pooled vectors, (n, patches, dim) tokens, summaries and clothes maps.
 
-    A summary is the mean normalised token of an early, a middle or the last block.
+    The (n, 3, dim) summaries are the mean normalised token of an early, a middle and the last
+    block. `parser.head` describes the maps.
     """
-    tower = _ImageTower(published, "vision_model")
+    tower = ImageTower(published, "vision_model")
     photos = keras.Input((side, side, 3), dtype="uint8")
     blocks = tower.blocks(tower.embed(photos, side // PATCH))
     pooled = tower.pool(tower.norm(blocks[-1], "post_layernorm"))
     normalised = layers.LayerNormalization(center=False, scale=False)
     summaries = [ops.mean(normalised(blocks[i]), 1, keepdims=True) for i in BACKBONE.summary_blocks]
-    return keras.Model(
-        photos, [pooled, blocks[BACKBONE.patch_block], ops.concatenate(summaries, 1)]
-    )
+    outputs = [pooled, blocks[BACKBONE.patch_block], ops.concatenate(summaries, 1)]
+    return keras.Model(photos, [*outputs, parser.parsed(photos, blocks)])
 
 
-class _ImageTower(Tower):
+class ImageTower(Tower):
     def embed(self, photos: Tensor, grid: int) -> Tensor:
         x = layers.Rescaling(1 / 127.5, offset=-1)(photos)
         x = ops.transpose(ops.reshape(x, (-1, grid, PATCH, grid, PATCH, 3)), (0, 1, 3, 5, 2, 4))

@@ -1,7 +1,9 @@
 """The networks that Rackmatch runs, described without importing Keras."""
 
 import importlib
+import zlib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +46,9 @@ class NetworkSpec:
     @property
     def identity(self) -> str:
         precision = "int8" if self.quantised else "float"
-        definition = DEFINITIONS.get(self.name, 1)
+        definition = (
+            f"{DEFINITIONS.get(self.name, 1)}{_parser_identity() * (self.name == 'siglip')}"
+        )
         return f"{self.name}-{self.side}-{precision}-{self.weights.identity}-{definition}"
 
     def build(self, weights: Path) -> Any:
@@ -54,6 +58,11 @@ class NetworkSpec:
         definition = importlib.import_module(f"core.networks.{self.name}")
         with safe_open(weights, "numpy") as tensors:
             return definition.build(tensors.get_tensor, self.side)
+
+
+@cache
+def _parser_identity() -> str:
+    return f"-{zlib.crc32(BACKBONE.calibration.parser.read_bytes()):08x}"
 
 
 SIGLIP = NetworkSpec("siglip", BACKBONE.side)

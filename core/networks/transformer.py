@@ -13,17 +13,17 @@ class Tower:
     def __init__(self, published: WeightLookup, name: str) -> None:
         self.published: WeightLookup = lambda weight: published(f"{name}.{weight}")
 
-    def blocks(self, x: Tensor) -> list[Tensor]:
+    def blocks(self, x: Tensor, depth: int = BACKBONE.depth) -> list[Tensor]:
         """The input, then each block's output."""
         outputs = [x]
-        for i in range(BACKBONE.depth):
+        for i in range(depth):
             outputs.append(self.block(outputs[-1], f"encoder.layers.{i}"))
         return outputs
 
     def block(self, x: Tensor, name: str) -> Tensor:
         normed = self.norm(x, f"{name}.layer_norm1")
         query, key, value = (self.linear(normed, f"{name}.self_attn.{n}_proj") for n in "qkv")
-        x = x + self.linear(_attend(query, key, value), f"{name}.self_attn.out_proj")
+        x = x + self.linear(attend(query, key, value), f"{name}.self_attn.out_proj")
         return x + self.mlp(self.norm(x, f"{name}.layer_norm2"), f"{name}.mlp")
 
     def mlp(self, x: Tensor, name: str) -> Tensor:
@@ -44,12 +44,12 @@ def dense(x: Tensor, weight: np.ndarray, bias: np.ndarray) -> Tensor:
     return loaded(layer, x, weight.reshape(len(bias), -1).T, bias)
 
 
-def split_heads(x: Tensor) -> Tensor:
-    return ops.transpose(ops.reshape(x, (-1, x.shape[1], HEADS, WIDTH // HEADS)), (0, 2, 1, 3))
+def split_heads(x: Tensor, heads: int = HEADS) -> Tensor:
+    return ops.transpose(ops.reshape(x, (-1, x.shape[1], heads, x.shape[2] // heads)), (0, 2, 1, 3))
 
 
 def merge_heads(x: Tensor) -> Tensor:
-    return ops.reshape(ops.transpose(x, (0, 2, 1, 3)), (-1, x.shape[2], WIDTH))
+    return ops.reshape(ops.transpose(x, (0, 2, 1, 3)), (-1, x.shape[2], x.shape[1] * x.shape[3]))
 
 
 def _gelu(x: Tensor) -> Tensor:
@@ -57,7 +57,7 @@ def _gelu(x: Tensor) -> Tensor:
     return x * ops.sigmoid(x * (1.5957691216 + 0.0713548163 * x * x))
 
 
-def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-    logits = ops.matmul(split_heads(query), ops.transpose(split_heads(key), (0, 1, 3, 2)))
-    attention = ops.softmax(logits * (WIDTH // HEADS) ** -0.5)
-    return merge_heads(ops.matmul(attention, split_heads(value)))
+def attend(query: Tensor, key: Tensor, value: Tensor, heads: int = HEADS) -> Tensor:
+    query, key, value = (split_heads(x, heads) for x in (query, key, value))
+    logits = ops.matmul(query, ops.transpose(key, (0, 1, 3, 2)))
+    return merge_heads(ops.matmul(ops.softmax(logits * query.shape[-1] ** -0.5), value))

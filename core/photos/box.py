@@ -71,6 +71,10 @@ class Box:
         down = min(self.bottom, other.bottom) - max(self.top, other.top)
         return max(across, 0) * max(down, 0)
 
+    def iou(self, other: "Box") -> float:
+        """The area that the two share, over the area that either covers."""
+        return self.overlap(other) / (self.area + other.area - self.overlap(other))
+
     def scaled(self, x: float, y: float) -> "Box":
         return self.around([(self.left * x, self.top * y), (self.right * x, self.bottom * y)])
 

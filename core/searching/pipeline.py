@@ -5,19 +5,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.detection.choice import Detection, detect
+from core.detection import naming
+from core.detection.choice import Detection, detect, prominence
+from core.detection.garment import Garment
 from core.features import QUERY, AppearanceFeatures, Extractor, F, Region
 from core.index.view import Allowed, IndexView
+from core.kinds import Kinds
 from core.methods.method import Method, Query, Scoring
 from core.methods.pooled import Pooled
 from core.methods.results import Results, top_hits
-from core.searching.confidence import confidence
+from core.photos import Box
+from core.searching.confidence import Judgement, judge
 from core.searching.engine import Engine
 from core.threads import single_blas_thread
 
-NEIGHBOURS = 20
-# The whole photo must beat the garment's box by this much, in score, to be used in its place.
-BOX_ADVANTAGE = 0.01
+# An item whose box fills this much of the photo is searched without a closer look.
+CLOSE_UP = 0.6
+MAX_CONSIDERED = 8
+# Where the shop is about as sure of two items, the more prominent one leads.
+PROMINENCE_WEIGHT = 1.0
 
 
 @dataclass
@@ -29,6 +35,9 @@ class Pipeline:
     allowed: Allowed
     top: int = 1
     words: np.ndarray | None = None
+    kinds: Kinds = 0
+    garment: Garment | None = None
+    """What is in the region's box, if it has been found before."""
     cached: bool = False
     extraction_seconds: float = 0
 
@@ -38,42 +47,73 @@ class Pipeline:
         if not self.allowed.any():
             return Results((), region.box if region else None, confidence=0)
         start = time.perf_counter()
-        detection, scoring = self.scored(region) if region else (Detection(), self._rank_words())
+        return self._results(
+            *(self.scored(region) if region else (Detection(), self._rank_words())), start
+        )
+
+    @single_blas_thread()
+    def outfit(self, region: Region | None) -> list[Results]:
+        """One search for each item found, in the order of `garments`."""
+        if not region or region.box or not (self.method.uses_box and self.allowed.any()):
+            return [self.results(region)]
+        start = time.perf_counter()
+        searches = self._searches(region, of_all=True)
+        return [self._results(replace(d, garments=d.garments[:1]), s, start) for d, s in searches]
+
+    def scored(self, region: Region) -> tuple[Detection, Scoring]:
+        """The part of the photo that was searched with, and every product's score."""
+        if region.box or not self.method.uses_box:
+            features = self.describe(self.method.query_extractor, region)
+            return Detection(box=region.box), self.rank(features, region.box, self.garment)
+        return self._searches(region, of_all=False)[0]
+
+    def _searches(self, region: Region, *, of_all: bool) -> list[tuple[Detection, Scoring]]:
+        """Of the items that the shop may stock, the surest first, and then perhaps of the rest."""
+        extractor, whole = self.method.query_extractor, self.describe(QUERY, region)
+        sold = self._view.sold(self.allowed)
+
+        def describe(box: Box) -> AppearanceFeatures:
+            return self.describe(QUERY, replace(region, box=box))
+
+        garments = detect(whole, self.engine.vocabulary, describe, sold)
+
+        def search(garment: Garment | None) -> tuple[Box | None, Scoring]:
+            box = (
+                garment.box if garment and garment.box.area < CLOSE_UP * whole.frame.area else None
+            )
+            features = (
+                whole
+                if box is None and extractor == QUERY
+                else self.describe(extractor, replace(region, box=box))
+            )
+            return box, self.rank(features, box, garment)
+
+        if not garments:
+            return [(Detection(), search(None)[1])]
+        likely = [g for g in garments if naming.kinds_of(g) & sold] or garments[:1]
+        found = {g: search(g) for g in likely[: MAX_CONSIDERED if self.method.judges else 1]}
+        leading = sorted(found, key=lambda g: -self._sureness(g, found[g][1], whole))
+        order = (*leading, *(g for g in garments if g not in found))
+        searches = [found.get(g) or search(g) for g in order[: None if of_all else 1]]
+        return [(Detection(order[i:], box), scoring) for i, (box, scoring) in enumerate(searches)]
+
+    def _sureness(self, garment: Garment, scoring: Scoring, whole: AppearanceFeatures) -> float:
+        judged = self.judge(scoring)
+        chance = (judged.style + judged.confidence) / 2 if judged else 0
+        return chance + PROMINENCE_WEIGHT * prominence(garment, whole)
+
+    def _results(self, detection: Detection, scoring: Scoring, start: float) -> Results:
+        judged = self.judge(scoring)
         return Results(
             top_hits(self.method.products_, scoring.scores, self.allowed, self.top),
             detection.box,
             detection.garments,
-            self.judge(scoring),
+            judged.confidence if judged else None,
+            bool(judged and judged.is_other_colour),
             self.extraction_seconds,
             time.perf_counter() - start - self.extraction_seconds,
             scoring.votes,
             scoring.evidence,
-        )
-
-    def scored(self, region: Region) -> tuple[Detection, Scoring]:
-        """The part of the photo that was searched with, and every product's score."""
-        extractor = self.method.query_extractor
-        if region.box or not self.method.uses_box:
-            return Detection(box=region.box), self.rank(self.describe(extractor, region))
-        whole = self.describe(QUERY, region)
-        detection = self.detect(region, whole)
-        if detection.box is None and extractor == QUERY:
-            return detection, self.rank(whole)
-        scoring = self.rank(self.describe(extractor, replace(region, box=detection.box)))
-        if isinstance(self.method, Pooled):
-            # The whole photo's features are at hand, and may best suit a shop of worn photos.
-            unboxed = self.rank(whole)
-            if unboxed.best(self.allowed) > scoring.best(self.allowed) + BOX_ADVANTAGE:
-                return replace(detection, box=None), unboxed
-        return detection, scoring
-
-    def detect(self, region: Region, whole: AppearanceFeatures) -> Detection:
-        view = self._view
-        return detect(
-            whole,
-            self.engine.vocabulary,
-            describe=lambda box: self.describe(QUERY, replace(region, box=box)),
-            nearest=lambda vector: view.nearest(vector, self.allowed, NEIGHBOURS).vectors.pooled,
         )
 
     def describe(self, extractor: Extractor[F], region: Region) -> F:
@@ -82,14 +122,19 @@ class Pipeline:
         self.extraction_seconds += time.perf_counter() - start
         return features
 
-    def rank(self, features: object) -> Scoring:
-        adapter = self.engine.history.adapter if self.method.uses_adapter else None
-        return self.method.score(Query(features, self.allowed, self.top, self.words, adapter))
+    def rank(self, features: object, box: Box | None, garment: Garment | None = None) -> Scoring:
+        query = Query(features, self.allowed, self.top, self.words, box, garment, self.kinds)
+        query = replace(query, shows_no_clothes=not (box or garment))
+        if self.method.judges:
+            history = self.engine.history
+            query = replace(query, adapter=history.adapter, cue_weights=history.applied.cue_weights)
+        return self.method.score(query)
 
-    def judge(self, scoring: Scoring) -> float | None:
+    def judge(self, scoring: Scoring) -> Judgement | None:
         if scoring.evidence is None or self.words is not None:
             return None
-        return confidence(scoring.evidence, int(np.count_nonzero(self.allowed)))
+        offset = self.engine.history.applied.verdict_offset
+        return judge(scoring.evidence.shortlist, int(np.count_nonzero(self.allowed)), offset)
 
     def _rank_words(self) -> Scoring:
         assert self.words is not None

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from core.catalogue import Catalogue, Change, Product, Skipped, places
-from core.catalogue.keys import key_of
+from core.catalogue import Catalogue, Change, Listing, Product, Skipped, places
+from core.detection.for_sale import CataloguePhoto, PhotoFeatures, Run, describe_photos
 from core.errors import RackmatchError
-from core.features import PRODUCT, AppearanceFeatures, Region, cluster
+from core.features import Region, cluster
 from core.index.index import MAX_PHOTOS_TO_REFIT
 from core.index.pending import Pending
 from core.jobs import Progress, silent, tracked
@@ -30,7 +30,6 @@ from core.sources.staging import Staged, stage
 PathLike = str | os.PathLike[str]
 Sync = bool | Callable[[Plan], bool]
 """Whether to archive what the source lacks. A function sees the plan, and may call it all off."""
-Features = Callable[[Sequence[Region], Progress], Iterator[AppearanceFeatures]]
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def import_products(
     named = catalogue.folder if isinstance(catalogue, Catalogue) else catalogue
     named = named or places.configured()
     destination = Chosen(Path(named).expanduser().resolve()) if named else NamedAfter(path)
-    joined = nullcontext() if ray is None else cluster.connected(ray, PRODUCT)
+    joined = nullcontext() if ray is None else cluster.connected(ray)
     with joined as workers, Scratch() as scratch:
         photos = Path(images).expanduser().resolve() if images else None
         contents = _opened(path, photos, scratch, progress).read(ids, mapping)
@@ -108,7 +107,7 @@ def import_contents(
     allows: addresses.AddressRule,
     sync: Sync,
     progress: Progress,
-    features_of: Features | None = None,
+    features_of: Run | None = None,
 ) -> ImportReport:
     """The products are written last, all at once. Their cached features let a new run resume."""
     plan = changes.plan(contents, destination.existing())
@@ -121,7 +120,7 @@ def import_contents(
         skipped = [*contents.skipped, *rejected]
         if not accepted and (plan.entries or not (rows and plan.known)):
             raise _nothing_usable(skipped, has_queries=bool(rows))
-        pending = _extract(accepted, destination, features_of or PRODUCT.cached, progress)
+        pending = _extract(accepted, destination, features_of, progress)
         catalogue = _commit(destination, accepted, missing, progress)
         unsaved = _save_queries(catalogue, contents, staged, progress)
     skipped += exports.restore_models(contents.models, catalogue)
@@ -174,7 +173,7 @@ def _nothing_usable(skipped: Sequence[Skipped], *, has_queries: bool) -> Rackmat
 def _extract(
     accepted: Iterable[Accepted],
     destination: Destination,
-    features_of: Features,
+    features_of: Run | None,
     progress: Progress,
 ) -> Pending | None:
     """Makes the features before the products appear, so that a search never waits for them.
@@ -182,23 +181,38 @@ def _extract(
     A few wait in the cache, and many as pending rows of the index.
     """
 
-    def extract(regions: Sequence[Region]) -> Iterator[AppearanceFeatures]:
-        return tracked(features_of(regions, progress), len(regions), "Indexing products", progress)
+    def extract(photos: Sequence[CataloguePhoto]) -> Iterator[PhotoFeatures]:
+        return describe_photos(photos, "Indexing products", progress, features_of)
 
-    photos = (photo for each in accepted if not each.entry.archived for photo in each.photos)
-    regions = {key_of(photo.digest): Region(photo.digest, photo.read) for photo in photos}
+    catalogue = destination.existing()
+    listings = (catalogue.products, catalogue.archived) if catalogue else ()
+    regions = {
+        photo.key: photo
+        for each in accepted
+        if not each.entry.archived
+        for photo in _catalogue_photos(each, listings)
+    }
     if len(regions) <= MAX_PHOTOS_TO_REFIT:
         for _ in extract(list(regions.values())):
             pass
         return None
     pca = None
-    if catalogue := destination.existing():
+    if catalogue:
         index = Engine.of(catalogue).index
         if pca := index.settled_pca():
             regions = {key: regions[key] for key in index.lacking(np.array([*regions])).tolist()}
     pending = Pending(destination.folder())
     pending.fill(regions, pca, extract)
     return pending
+
+
+def _catalogue_photos(accepted: Accepted, listings: Sequence[Listing]) -> list[CataloguePhoto]:
+    entry = accepted.entry
+    old = next(
+        (each[entry.id] for each in listings if entry.id in each), Product(entry.id, entry.id, ())
+    )
+    said = replace(old, name=entry.name or old.name, fields={**old.fields, **entry.fields}).kinds
+    return [CataloguePhoto(Region(photo.digest, photo.read), said) for photo in accepted.photos]
 
 
 def _commit(

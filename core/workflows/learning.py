@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from core.catalogue import Catalogue, LabelledQuery, Skipped
-from core.detection import finder
+from core.detection.items import ClothesMap
 from core.errors import RackmatchError
 from core.evaluation import eval_sets
 from core.features import PRODUCT, Region
@@ -38,7 +38,14 @@ class Learned:
         if self.validation is None:
             return f"{counts} Learning begins with pairs of {fitting.MIN_PRODUCTS} products."
         before, after = self.validation.top1
-        verdict = "It is applied." if self.applied else "It ranked worse, so it is not applied."
+        verdict = "It ranked worse, so it is not applied."
+        if self.applied:
+            matched, false = self.validation.matched, self.validation.false_matches
+            verdict = (
+                f"Those that are right and called a match go from {matched[0]:.1%} to "
+                f"{matched[1]:.1%}, and false matches from {false[0]:.1%} to {false[1]:.1%}. "
+                "It is applied."
+            )
         return (
             f"{counts} On {len(self.validation.before):,} pairs, each kept aside in turn, top-1 is "
             f"{before:.1%} without learning and {after:.1%} with it. {verdict}"
@@ -121,17 +128,16 @@ def _learn(
         saved = [key for key in map(fitting.pair_of, confirmed) if key not in known]
         grown, validation = fitting.fit_adapter(engine, [*confirmed, *own], saved, progress)
         step = grown.steps[-1]
-        if step.saved or step.taught or (step.strength and not history.adapter):
+        if step.saved or step.taught or (step.strength and not history.applied.cue_weights):
             grown.save(engine.history_path)
     return Learned(len(grown.pairs), len(step.taught), step.strength > 0, validation, skipped)
 
 
 def _own_pairs(catalogue: Catalogue, progress: Progress) -> Iterator[LabelledQuery]:
-    vocabulary = Engine.of(catalogue).vocabulary
     products = [p for p in catalogue.products if len(p.photos) > 1][:MAX_OWN_PRODUCTS]
     for product in tracked(products, len(products), "Looking for worn photos", progress):
         features = PRODUCT.cached(Region.all_stored(catalogue, product.photos))
-        is_worn = [finder.is_worn(each.patches, vocabulary) for each in features]
+        is_worn = [ClothesMap(each).shows_a_body for each in features]
         for photo, worn in zip(product.photos, is_worn, strict=True):
             if worn and not all(is_worn):
                 yield LabelledQuery(product.id, photo, product.id)

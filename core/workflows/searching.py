@@ -1,31 +1,36 @@
 """The main job: from a photo, or from words, to the ranked products."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 
 from core.catalogue import Catalogue
+from core.detection import choice
+from core.detection.garment import Garment
 from core.detection.vocabulary import APPAREL, FinderVocabulary
 from core.errors import RackmatchError
 from core.explain.why import Why, explain_hit
-from core.features import Region, words
+from core.features import QUERY, AppearanceFeatures, Region, words
 from core.filters import Where
 from core.jobs import Progress, silent
+from core.kinds import kinds_in
 from core.methods.method import Method
 from core.methods.pooled import Pooled
 from core.methods.registry import DEFAULT_METHOD, make_method
 from core.methods.results import Hit, Results, check_top
-from core.photos import BoxLike, PhotoLike, read_photo
+from core.photos import Box, BoxLike, PhotoLike, read_photo
 from core.searching.engine import WORDS_SETTING, Engine
 from core.searching.pipeline import Pipeline
+from core.threads import single_blas_thread
+
+T = TypeVar("T")
 
 
 def search(
     catalogue: Catalogue,
     photo: PhotoLike | None = None,
-    box: BoxLike | None = None,
+    box: BoxLike | Garment | None = None,
     *,
     text: str | None = None,
     method: str = DEFAULT_METHOD,
@@ -36,13 +41,66 @@ def search(
 ) -> Results:
     """Ranks the products that pass `where` by their likeness to the garment, the words, or both.
 
-    `box` is (left, top, right, bottom) in pixels of the upright photo; without one, the garment is
-    found. Nothing of the photo or the words is written to disk.
+    `box` is (left, top, right, bottom) in pixels of the upright photo, or one of its `garments`.
+    Without one, the garment is found. Nothing of the photo or the words is written to disk.
     """
+    return _searched(
+        Pipeline.results, catalogue, photo, box, text, method, top, where, settings, progress
+    )
+
+
+def search_outfit(
+    catalogue: Catalogue,
+    photo: PhotoLike,
+    box: BoxLike | None = None,
+    *,
+    text: str | None = None,
+    method: str = DEFAULT_METHOD,
+    top: int = 10,
+    where: Where | None = None,
+    settings: Mapping[str, Any] | None = None,
+    progress: Progress = silent,
+) -> list[Results]:
+    """One search for each garment found in the photo. Each names its own in `garments`.
+
+    With a `box`, there is only the search for that.
+    """
+    return _searched(
+        Pipeline.outfit, catalogue, photo, box, text, method, top, where, settings, progress
+    )
+
+
+def detect(photo: PhotoLike, *, progress: Progress = silent) -> list[Garment]:
+    """What is worn in the photo, the most prominent first. Nothing of it is written to disk."""
+    photo = read_photo(photo)
+    QUERY.load(progress)
+
+    def describe(box: Box | None) -> AppearanceFeatures:
+        return QUERY.extract([Region.of(photo, box)])[0]
+
+    with single_blas_thread():
+        return choice.detect(describe(None), FinderVocabulary.parse(APPAREL), describe)
+
+
+def _searched(
+    run: Callable[[Pipeline, Region | None], T],
+    catalogue: Catalogue,
+    photo: PhotoLike | None,
+    box: BoxLike | Garment | None,
+    text: str | None,
+    method: str,
+    top: int,
+    where: Where | None,
+    settings: Mapping[str, Any] | None,
+    progress: Progress,
+) -> T:
     check_top(top)
     unfitted, text = make_method(method, settings), words.checked(text or "")
     if text and not isinstance(unfitted, Pooled):
         raise RackmatchError(f"{unfitted.title} cannot search by words. Use match or pooled.")
+    # A noun elsewhere, as in "without the belt", is not what is asked for.
+    kinds = kinds_in(text) if text.casefold().startswith("as a") else 0
+    garment, box = (box, box.box) if isinstance(box, Garment) else (None, box)
     if photo is not None:
         photo = read_photo(photo)
         box = None if box is None else photo.region(box)
@@ -60,37 +118,16 @@ def search(
             if region:
                 ready.query_extractor.load(progress)
             vector = words.embed_one(text, progress) if text else None
-            return Pipeline(engine, ready, allowed, top, vector).results(region)
+            return run(Pipeline(engine, ready, allowed, top, vector, kinds, garment), region)
         except RackmatchError:
             # A product that was removed under the search takes its photos with it.
             if catalogue.products is products:
                 raise
 
 
-def search_outfit(
-    catalogue: Catalogue, photo: PhotoLike, box: BoxLike | None = None, **options: Any
-) -> list[Results]:
-    """One search for each garment found in the photo. Each names its own in `garments`.
-
-    With a `box`, there is only the search for that.
-    """
-    photo = read_photo(photo)
-    first = search(catalogue, photo, box, **options)
-    if len(first.garments) < 2:
-        return [first]
-    return [
-        replace(
-            first if garment.box == first.box else search(catalogue, photo, garment.box, **options),
-            garments=(garment,),
-        )
-        for garment in first.garments
-    ]
-
-
 def why(catalogue: Catalogue, results: Results, hit: Hit) -> Why | None:
     """None unless `match` compared this product's patches with a photo's."""
-    engine = Engine.of(catalogue)
-    return explain_hit(engine.index, engine.vocabulary, results, hit)
+    return explain_hit(catalogue, results, hit)
 
 
 def finder_words(catalogue: Catalogue, typed: str | None = None) -> str:

@@ -9,6 +9,7 @@ from dashboard.widgets import cards
 from dashboard.widgets.exporter import exporter
 from dashboard.widgets.filters import field_filters
 from dashboard.widgets.importer import importer
+from dashboard.widgets.items import product_photos
 from dashboard.widgets.messages import errors_shown, literal
 from dashboard.widgets.paging import page_of
 
@@ -22,8 +23,7 @@ products = catalogue.products
 def show(product: Product) -> None:
     with errors_shown():
         st.subheader(literal(product.name), anchor=False)
-        paths = map(catalogue.photo_path, product.photos)
-        cards.grid((cards.card(cards.thumbnail_url(path, 480), "") for path in paths), width=200)
+        product_photos(catalogue, product)
         st.text("\n".join(f"{k}: {v}" for k, v in {"id": product.id, **product.fields}.items()))
         if product.link:
             st.link_button("View in shop", product.link)

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from core import access, jobs
-from core.detection.finder import titles
+from core.detection.garment import titles
 from core.features.words import MAX_CHARACTERS
 from core.files import stamp
 from core.methods.method import Method

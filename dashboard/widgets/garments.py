@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.detection.finder import Garment, titles
+from core.detection.garment import Garment, titles
 from core.methods.results import Results
 from core.photos import Box, Photo
 from dashboard.widgets.canvas import box_canvas
@@ -25,8 +25,10 @@ class Selection:
     garments: tuple[Garment, ...] = ()
 
     @property
-    def asked(self) -> Box | None:
-        return self.photo.region(self.box) if self.chosen and not self.outfit else None
+    def asked(self) -> Box | Garment | None:
+        if not self.chosen or self.outfit:
+            return None
+        return next((g for g in self.garments if g.box == self.box), self.photo.region(self.box))
 
     def choose(self, box: Box | None, *, outfit: bool = False) -> None:
         self.box, self.chosen, self.outfit = box, True, outfit

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from core import Catalogue
 from core.catalogue import places
+from core.index.index import Index
 from tests.dashboard.gestures import choose
 
 TABLE = """\
@@ -61,3 +62,14 @@ def test_an_ambiguous_folder_is_settled_and_synced(serve, visit, shop, catalogue
     page.get_by_role("button", name="Import, and archive 3").click()
     expect(page.get_by_text("Archived 3.")).to_be_visible()
     assert list(catalogue.archived.positions) == ["D004", "D005", "D006"]
+
+
+def test_the_item_for_sale_is_shown_and_corrected(serve, visit, catalogue, worn):
+    catalogue.add("look", worn["D002"][0])
+    Index(catalogue).update()
+    page = visit(serve(catalogue) + "/catalogue")
+    page.get_by_role("button", name="Details").nth(6).click()
+    expect(page.get_by_text("Searched as: top")).to_be_visible()
+    choose(page, "The item for sale", "trousers")
+    expect(page.get_by_text("Searched as: trousers")).to_be_visible()
+    assert catalogue.products["look"].fields == {"item for sale": "trousers"}

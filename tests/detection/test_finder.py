@@ -5,24 +5,22 @@ from hypothesis import strategies as st
 
 from core import Box, RackmatchError, search, search_outfit
 from core.detection import vocabulary
-from core.detection.finder import Garment, titles
+from core.detection.garment import Garment, titles
+from core.detection.naming import NOUN_VECTORS, STRANGERS
 from core.detection.vocabulary import FinderVocabulary
 from core.features import words
+from core.kinds import NOUNS
 from core.photos.corruptions import corrupt
 from core.photos.photo import read_photo
 from core.vectors import unit
 from core.workflows.searching import finder_words
 
 
-def shared_share(a, b):
-    return a.overlap(b) / (a.area + b.area - a.overlap(b))
-
-
 def test_a_worn_garment_is_found_without_a_box(shared_catalogue, worn):
     for product, (path, box) in worn.items():
         results = search(shared_catalogue, path)
         assert results[0].product == product
-        assert shared_share(results.garments[0].box, box) > 0.4
+        assert results.garments[0].box.iou(box) > 0.4
 
 
 def test_a_packshot_is_used_whole(shared_catalogue, shop):
@@ -35,7 +33,7 @@ def test_a_small_person_in_a_busy_scene_is_found(shared_catalogue, worn):
     photo, box = corrupt(read_photo(path), box, "clutter")
     results = search(shared_catalogue, photo)
     assert results[0].product == "D002"
-    assert shared_share(results.box, box) > 0.3
+    assert results.box.iou(box) > 0.3
 
 
 def test_two_people_are_offered_and_searched_one_by_one(shared_catalogue, worn):
@@ -62,14 +60,20 @@ def test_the_words_are_the_catalogues_setting(catalogue, worn):
     (head, *_) = search(catalogue, path).garments
     assert head.name == "face"
     assert head.box.bottom < (garment.top + garment.bottom) / 2
+    finder_words(catalogue, "face/hair, trousers/jeans")
+    assert {each.name for each in search(catalogue, worn["D002"][0]).garments} == {
+        "face",
+        "trousers",
+    }
     assert finder_words(catalogue, "") == vocabulary.APPAREL
 
 
 def test_the_shipped_directions_are_what_the_text_tower_gives():
-    fresh = vocabulary.directions(["dress"])["dress"]
-    assert np.sum(unit(fresh) * unit(vocabulary._shipped()["dress"]), axis=1) == pytest.approx(
-        1, 0.01
-    )
+    fresh = vocabulary.directions(["wall"])["wall"]
+    assert unit(fresh) @ unit(vocabulary.shipped()["wall"]) == pytest.approx(1, 0.01)
+    nouns = vocabulary.shipped()[NOUN_VECTORS].astype(np.float32)
+    assert len(nouns) == len(NOUNS) + len(STRANGERS)
+    assert (nouns @ words.embed(["scarf"])[0]).argmax() == [*NOUNS].index("scarf")
 
 
 @settings(derandomize=True, max_examples=100)
@@ -93,5 +97,5 @@ def test_too_many_or_too_long_words_are_refused():
 
 def test_namesakes_are_numbered_from_the_left():
     found = [("top", 50), ("hat", 20), ("top", 10)]
-    garments = [Garment(name, Box(left, 0, 99, 9), 1) for name, left in found]
+    garments = [Garment(name, Box(left, 0, 99, 9), 1, None) for name, left in found]
     assert titles(garments) == ["Top 2", "Hat", "Top 1"]

@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from core import (
     undo_learning,
 )
 from core.feedback import fitting
+from core.feedback.weights import fit_cue_weights
 from core.methods.adapter import QueryAdapter
 from core.searching.engine import Engine
 from core.vectors import unit
@@ -110,3 +113,25 @@ def test_no_worse_means_first_places_and_reciprocal_ranks():
     assert check([1, 2, 3], [1, 2, 3])
     assert not check([1, 1, 2], [1, 1, 3])
     assert not check([1, 9, 9], [2, 2, 2])
+
+
+def test_the_cue_that_tells_a_shops_products_apart_gains_weight_as_the_pairs_grow():
+    rng, prior = np.random.default_rng(0), {"pooled": 0.8, "colour": 0.2}
+    is_true = [np.arange(10) == 3] * 200
+    cues = [SimpleNamespace(pooled=rng.normal(0, 0.02, 10), colour=0.02 * true) for true in is_true]
+    few, many = (fit_cue_weights(cues[:n], is_true[:n], prior, 100) for n in (2, 200))
+    assert 0.2 < few["colour"] < 0.3 < 0.6 < many["colour"]
+    assert sum(many.values()) == pytest.approx(1, abs=1e-3)
+
+
+def test_the_weights_and_the_verdict_that_were_learned_are_used(catalogue, shop, worn):
+    assert "called a match go from" in learn(catalogue, shop / "queries.csv").summary
+    engine, before = Engine.of(catalogue), search(catalogue, *worn["D001"])
+    assert before.match
+    step = replace(
+        engine.history.applied, cue_weights={"pooled": 0, "colour": 1}, verdict_offset=-99
+    )
+    replace(engine.history, steps=(step,)).save(engine.history_path)
+    after = search(catalogue, *worn["D001"])
+    assert after[0].score == pytest.approx(after.evidence.shortlist.cues.colour.max())
+    assert not after.match

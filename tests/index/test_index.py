@@ -8,6 +8,8 @@ import pytest
 from core import Catalogue, search
 from core.features.appearance import Appearance
 from core.index.index import Index
+from core.index.view import product_kinds
+from core.kinds import kinds_named, names_of
 
 
 def ranking(catalogue, worn):
@@ -43,7 +45,7 @@ def test_an_index_needs_neither_the_cache_nor_the_network(catalogue, tmp_path, m
     catalogue.remove("D001")
     index = Index(catalogue)
     index.update()
-    pooled = index.vectors(catalogue.products.photo_keys).pooled
+    pooled = index.vectors(catalogue.products.row_keys).pooled
     np.testing.assert_allclose(np.linalg.norm(pooled, axis=1), [1] * 5, atol=1e-3)
 
 
@@ -66,3 +68,11 @@ def test_another_model_has_another_index(catalogue, monkeypatch):
     path = Index(catalogue).path
     monkeypatch.setattr("core.features.extraction.VERSION", -1)
     assert Index(catalogue).path != path
+
+
+def test_a_products_photos_settle_its_kind_where_they_agree():
+    photos = ["top trousers", "trousers shorts", "shoes", "bag", "top outerwear"]
+    plausible = np.array([kinds_named(*each.split()) for each in photos], np.uint16)
+    found = product_kinds(plausible, np.array([0, 0, 1, 1, 2]))
+    expected = [["trousers", "shorts"], ["shoes", "bag"], ["top", "outerwear"]]
+    assert [*map(names_of, found.tolist())] == expected

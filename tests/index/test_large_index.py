@@ -10,10 +10,12 @@ import pytest
 from core import Catalogue, cache, import_products, similar
 from core.catalogue.listing import Listing
 from core.catalogue.store import Change
+from core.detection.for_sale import PhotoFeatures
+from core.detection.masking import isolate
 from core.features.appearance import SWATCH, Appearance, AppearanceFeatures
 from core.index.ann import load_ann
 from core.index.index import Index
-from core.index.rows import Vectors, decode_patches
+from core.index.rows import Vectors, decode_items, looks_of
 from core.index.store import Pca
 from core.methods.match import Match
 from core.methods.method import Query
@@ -35,11 +37,13 @@ def features(digest, patches=3):
     return AppearanceFeatures(
         pooled=unit(3 * AXES[0] + rng.normal(size=40) @ AXES),
         layers=np.zeros((3, 768)),
-        colour=unit(rng.random(1690)),
         patches=unit(rng.normal(size=(patches, 40)) @ AXES),
         cells=np.arange(patches, dtype=np.uint8),
         boxes=np.zeros((patches, 4), np.int32),
-        swatches=np.zeros((2, SWATCH, SWATCH, 3), np.uint8),
+        clothes=np.tile(9.0 * (np.arange(18) == 13), (2, 2, 1)),
+        swatches=rng.integers(0, 256, (1, 1, 1, 3), np.uint8).repeat(SWATCH, 1).repeat(SWATCH, 2),
+        foreground=np.ones((SWATCH, SWATCH), np.uint8),
+        edges=np.array([[0, 0, 16, 16]] * 2),
     )
 
 
@@ -54,6 +58,7 @@ def extracted(monkeypatch):
             yield features(region.digest)
 
     monkeypatch.setattr(Appearance, "cached", cached)
+    monkeypatch.setattr("core.detection.naming.kind_chances", lambda *_: np.eye(13)[-1])
     monkeypatch.setattr("os.fsync", lambda file: None)
     monkeypatch.setattr("core.catalogue.revisions.LARGE", 50)
     monkeypatch.setattr("core.index.index.MAX_PHOTOS_TO_SCAN", 300)
@@ -161,7 +166,7 @@ def test_similar_products_come_from_the_index_and_from_main_photos_only(large, e
 def test_the_sample_does_not_depend_on_the_order_of_products(large):
     forwards, backwards = large.products, Listing(reversed(large.products.products))
     first, second = (
-        [products.photos[i] for i in products.photo_finder.distinct()[:9]]
+        [products.photos[i] for i in products.row_finder.distinct()[:9]]
         for products in (forwards, backwards)
     )
     assert first == second
@@ -204,15 +209,21 @@ def test_a_removed_photos_room_is_used_again(tmp_path):
     assert index.store.rows_path.stat().st_size == size
 
 
-def test_a_row_keeps_its_features_in_under_16_kilobytes():
-    whole = features("ab" * 32, patches=196)
-    pca = Pca.fit(np.zeros(1, np.int64), [whole])
-    _, vectors, patches = pca.row(0, whole)
-    assert len(vectors) + len(patches) < 16_000
-    (decoded,) = decode_patches([patches])
-    assert np.sum(decoded.vectors * pca.projection(whole.patches), axis=1).min() > 0.98
-    assert decoded.cells.tolist() == list(range(196))
-    assert Vectors.of([vectors]).colours @ whole.colour > 0.9999
+def test_a_row_keeps_each_item_in_under_19_kilobytes():
+    items = [isolate(features(digits * 32, patches=196)) for digits in ("ab", "cd")]
+    for count in (1, 2):
+        photo = PhotoFeatures(0, items[1].pooled, items[:count])
+        pca = Pca.fit(np.zeros(1, np.int64), [photo])
+        _, vectors, patches = pca.row(photo)
+        assert len(vectors) + len(patches) < 19_000 * count
+        decoded = decode_items(patches)
+        looks = looks_of(decoded, Vectors.of([vectors] * count).records)
+        assert looks.pooled @ photo.pooled == pytest.approx(1, abs=1e-3)
+        for i, (stored, item) in enumerate(zip(decoded, photo.items, strict=True)):
+            assert np.sum(stored.patches * pca.projection(item.patches), axis=1).min() > 0.97
+            assert (stored.cells.tolist(), stored.kinds) == (list(range(196)), item.kinds)
+            assert looks.colours[i] @ item.colours[0] == pytest.approx(1, abs=1e-3)
+            assert looks.garments[i] @ item.pooled == pytest.approx(1, abs=1e-3)
 
 
 @pytest.mark.parametrize("count", [1, 7, 50, 99])

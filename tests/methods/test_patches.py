@@ -1,8 +1,8 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 
-from core.index.rows import Patches
 from core.methods.patches import compare
 from core.vectors import unit
 
@@ -10,22 +10,25 @@ from core.vectors import unit
 def test_cues_equal_a_plain_loop():
     rng = np.random.default_rng(0)
     query = unit(rng.normal(size=(9, 4)))
-    photos = [Patches(unit(rng.normal(size=(n, 4))), rng.choice(196, n)) for n in (5, 1, 7)]
+    photos = [
+        SimpleNamespace(patches=unit(rng.normal(size=(n, 4))), cells=rng.choice(196, n))
+        for n in (5, 1, 7)
+    ]
     cues = compare(query, photos, owners=np.array([4, 4, 2])).cues
 
     for i, photo in enumerate(photos):
         weights = [1.1 - cell // 14 / 13 for cell in photo.cells]
         coverage = mutual = 0
-        for patch, weight in zip(photo.vectors, weights, strict=True):
+        for patch, weight in zip(photo.patches, weights, strict=True):
             partner = max(query, key=lambda q: q @ patch)
             share = max(partner @ patch, 0) * weight / sum(weights)
             coverage += share
-            mutual += share * all(partner @ p <= partner @ patch for p in photo.vectors)
-        np.testing.assert_allclose(
-            [cues.coverage[i], cues.mutual[i]], [coverage, mutual], atol=1e-5
-        )
+            mutual += share * all(partner @ p <= partner @ patch for p in photo.patches)
+        explained = np.mean([max(0, *(q @ p for p in photo.patches)) for q in query])
+        found = [cues.coverage[i], cues.mutual[i], cues.explained[i]]
+        np.testing.assert_allclose(found, [coverage, mutual, explained], atol=1e-5)
 
-    first, second = [*photos[0].vectors, *photos[1].vectors], photos[2].vectors
+    first, second = [*photos[0].patches, *photos[1].patches], photos[2].patches
     votes = total = 0
     for q in query:
         a, b = max(q @ p for p in first), max(q @ p for p in second)

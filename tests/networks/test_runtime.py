@@ -24,7 +24,7 @@ def agreement(ours, name):
 @pytest.mark.parametrize("name", ["openvino", "tensorflow"])
 def test_siglip_agrees_with_its_publisher(name, monkeypatch):
     monkeypatch.setenv("RACKMATCH_RUNTIME", name)
-    pooled, patches, _ = runtime.load(SIGLIP)(np.concatenate([picture(224) * 0, picture(224)]))
+    pooled, patches, *_ = runtime.load(SIGLIP)(np.concatenate([picture(224) * 0, picture(224)]))
     assert isinstance(runtime.load(SIGLIP), runtime.RUNTIMES[name])
     assert agreement(pooled[1], "siglip_pooled") > 0.998
     assert agreement(patches[1, 30], "siglip_patch_30") > 0.99
@@ -73,7 +73,7 @@ def test_a_gpu_meets_two_batch_sizes_and_the_padding_is_dropped(monkeypatch):
 
 
 def test_siglip_in_8_bits_stays_close_to_its_publisher():
-    pooled, patches, _ = runtime.load(NetworkSpec("siglip", 224, quantised=True))(picture(224))
+    pooled, patches, *_ = runtime.load(NetworkSpec("siglip", 224, quantised=True))(picture(224))
     assert agreement(pooled[0], "siglip_pooled") > 0.98
     assert agreement(patches[0, 30], "siglip_patch_30") > 0.95
 

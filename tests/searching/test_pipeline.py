@@ -24,6 +24,7 @@ def test_a_landscape_is_no_match_even_for_a_lone_product(catalogue):
     hills = (rows > 150 + 30 * np.sin(columns / 40))[..., None]
     landscape = np.where(hills, (60, 130, 50), (130, 180, 240)).astype(np.uint8)
     assert search(catalogue, landscape).confidence < 0.05
+    assert search(catalogue, landscape).garments == ()
     catalogue.remove("D002", "D003", "D004", "D005", "D006")
     assert search(catalogue, landscape).confidence < 0.05
 

@@ -22,7 +22,16 @@ KERNELS = [(11, 11, 3, 96), (11, 11, 96, 256), (3, 3, 256, 384), (3, 3, 384, 384
 
 
 def config_of(architecture, side, classes, **more):
-    return TrainConfig(architecture, (side, side, 3), "uint8", (classes,), 8, 8, 2e-3, **more)
+    return TrainConfig(
+        architecture,
+        (side, side, 3),
+        "uint8",
+        (classes,),
+        epochs=8,
+        batch_size=8,
+        learning_rate=2e-3,
+        **more,
+    )
 
 
 @pytest.mark.parametrize(("name", "side"), [("dfcnn", 57), ("dfcnn", 80), ("autoencoder", 20)])

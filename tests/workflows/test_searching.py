@@ -39,7 +39,9 @@ def test_filters_apply_before_the_shortlist(catalogue, worn):
 
 def test_products_beyond_the_shortlist_follow_it(shared_catalogue, worn):
     results = search(shared_catalogue, *worn["D001"], settings={"shortlist": 2})
-    shortlisted = [shared_catalogue.products.products[i].id for i in results.evidence.products]
+    shortlisted = [
+        shared_catalogue.products.products[i].id for i in results.evidence.shortlist.products
+    ]
     assert {hit.product for hit in results[:2]} == set(shortlisted)
     assert len(results) == 6
 
