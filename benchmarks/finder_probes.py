@@ -2,8 +2,10 @@
 
 The nouns for kinds and the words for body and scenery go through SigLIP's text tower. The
 backdrop's direction is a logistic regression on generated garments, pasted at random on plain,
-softly lit backdrops. No real photo is used.
+softly lit backdrops. That of clothes is one on words alone. No real photo is used.
 """
+
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -12,11 +14,11 @@ from sklearn.linear_model import LogisticRegression
 
 from core.demo.shop import design_range, render_packshot
 from core.detection import vocabulary as v
-from core.detection.naming import NOUN_VECTORS, STRANGERS
+from core.detection.naming import CLOTHES, NOUN_VECTORS, STRANGERS
 from core.features import words as text
 from core.features.appearance import GRID, QUERY, SIZE
 from core.features.extraction import Region
-from core.kinds import NOUNS
+from core.kinds import NOUNS, OTHER
 from core.networks.backbone import BACKBONE
 from core.photos.foreground import foreground
 from core.photos.photo import Photo, to_jpeg
@@ -24,6 +26,16 @@ from core.vectors import unit
 
 GARMENTS = 32
 PROMPTS = ("a photo of a {}.", "{}", "a product photo of a {}, from a fashion shop.")
+PEOPLE = (
+    *("person", "woman", "man", "child", "group of people", "person wearing an outfit"),
+    "fashion model",
+)
+NO_CLOTHES = """landscape mountain forest field beach sea river sky sunset night city street
+building tower house room kitchen window wall floor road tree plant leaf grass flower fruit
+vegetable meal drink animal cat dog bird horse insect fish monkey car bicycle motorbike boat
+aircraft machine tool computer phone camera clock sofa chair table bed lamp rug vase bottle cup box
+toy ball book cosmetic stone coin logo icon document handwriting diagram map chart screenshot
+painting drawing sculpture wallpaper pattern texture gradient blur shape colour flag microscopy"""
 
 
 def on_a_backdrop(packshot: np.ndarray, rng: np.random.Generator) -> tuple[Photo, np.ndarray]:
@@ -51,12 +63,21 @@ def backdrop_probe() -> np.ndarray:
     return np.append(model.coef_, model.intercept_)
 
 
+def noun_vectors(nouns: Sequence[str], prompts: Sequence[str]) -> np.ndarray:
+    texts = [prompt.format(noun) for noun in nouns for prompt in prompts]
+    return unit(text.embed(texts).reshape(len(nouns), len(prompts), -1).sum(axis=1))
+
+
+def clothes_probe() -> np.ndarray:
+    worn = [noun for noun, kinds in NOUNS.items() if kinds != OTHER] + 3 * [*PEOPLE]
+    vectors = noun_vectors([*worn, *NO_CLOTHES.split()], PROMPTS[:2])
+    model = LogisticRegression(C=10, class_weight="balanced")
+    return unit(model.fit(vectors, np.arange(len(vectors)) < len(worn)).coef_[0])
+
+
 if __name__ == "__main__":
     arrays = v.directions([*v.JEWELLERY, *v.BODY, *v.SCENERY]) | {v.BACKDROP: backdrop_probe()}
-    prompts = [prompt.format(noun) for noun in (*NOUNS, *STRANGERS) for prompt in PROMPTS]
-    arrays[NOUN_VECTORS] = unit(
-        text.embed(prompts).reshape(-1, len(PROMPTS), BACKBONE.width).sum(1)
-    )
+    arrays |= {NOUN_VECTORS: noun_vectors([*NOUNS, *STRANGERS], PROMPTS), CLOTHES: clothes_probe()}
     save_file(
         {name: array.astype(np.float16) for name, array in arrays.items()},
         BACKBONE.calibration.probes,

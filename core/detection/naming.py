@@ -10,13 +10,14 @@ from core.kinds import ANY_KIND, NOUNS, OTHER, PRODUCT_KINDS, Kinds, kinds_in, k
 from core.networks.backbone import BACKBONE
 from core.vectors import softmax
 
-NOUN_VECTORS = "[nouns]"
+NOUN_VECTORS, CLOTHES = "[nouns]", "[clothes]"
 STRANGERS = (
     *("sofa", "chair", "table", "lamp", "rug", "vase", "bottle", "toy", "ball", "book", "phone"),
     *("cosmetic", "meal", "animal", "car", "building", "landscape", "flower", "face", "logo"),
 )
 """Things of no kind that the parser knows."""
 NOUN_SHARPNESS = 0.7
+MIN_CLOTHES = 0.04
 # The parser has seen few packshots, and the nouns know them well.
 PACKSHOT_TRUST = 0.3
 # Shares of the likeliest kind's probability, from which a near kind and any other are plausible.
@@ -32,6 +33,11 @@ def kind_chances(pooled: np.ndarray, parsed: np.ndarray | None, trust: float = 1
     if parsed is not None:
         chances = (chances + 0.003) * (np.append(parsed, 0.05) + 0.003) ** trust
     return chances / chances.sum()
+
+
+def shows_clothes(pooled: np.ndarray) -> bool:
+    """The parser has only seen photos with clothes in them, and finds some in most others too."""
+    return bool(pooled @ shipped()[CLOTHES] > MIN_CLOTHES)
 
 
 def nearest_noun(pooled: np.ndarray) -> str:

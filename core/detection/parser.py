@@ -37,6 +37,8 @@ class ClothesParser:
 
 
 def sure_items(clothes: ClothesMap) -> list[Garment]:
+    if not naming.shows_clothes(clothes.view.pooled):
+        return []
     items = _by_silhouette(clothes) if clothes.is_packshot else clothes.items
     by_nouns = naming.kind_chances(clothes.view.pooled, None)
     if not clothes.shows_a_body and naming.chance_of(OTHER, by_nouns) > MAX_OTHER:

@@ -12,7 +12,10 @@ def test_a_table_gives_one_line_a_query_in_order(rackmatch, shared_catalogue, sh
     assert result.exit_code == 0
     assert [line["results"][0]["product"] for line in lines(result)] == list(worn)
     first = lines(result)[0]
-    assert first.keys() == {"photo", "box", "garments", "match", "confidence", "results"}
+    assert first.keys() == {
+        *("photo", "box", "garments", "results"),
+        *("match", "confidence", "other_colour"),
+    }
     assert (first["box"], len(first["results"])) == (list(worn["D001"][1]), 2)
     assert str(shared_catalogue.folder) in result.stderr
 

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_sample_image
 
 from core import Box, detect
 from core.demo.canvas import Part
@@ -58,6 +59,11 @@ def test_a_photo_in_a_screenshot_is_found():
 @pytest.mark.parametrize("level", [0, 128, 255])
 def test_a_blank_photo_has_no_garments(level):
     assert detect(np.full((200, 300, 3), level, np.uint8)) == []
+
+
+@pytest.mark.parametrize("scene", ["china.jpg", "flower.jpg"])
+def test_a_real_scene_has_no_garments(scene):
+    assert detect(load_sample_image(scene)) == []
 
 
 def test_the_command_needs_no_catalogue(rackmatch, worn, home):

@@ -111,8 +111,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_features(
     assert sockets
 
     imported, photos = Catalogue(tmp_path / "shop"), shared_catalogue.products.photos
-    keys = imported.products.photo_keys
-    np.testing.assert_equal(*(Index(c).vectors(keys).encoded for c in (imported, shared_catalogue)))
+    keys = imported.products.row_keys
+    np.testing.assert_equal(*(Index(c).vectors(keys).records for c in (imported, shared_catalogue)))
     regions = [Region.stored(imported, photo) for photo in photos]
     here = [*map(vars, PRODUCT.cached(regions))]
     monkeypatch.setenv("RACKMATCH_CACHE", environment["RACKMATCH_CACHE"])

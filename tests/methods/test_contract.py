@@ -67,10 +67,10 @@ def test_votes_move_from_a_product_that_is_filtered_out(name, shared_catalogue):
 
 
 @every_method
-def test_one_product_with_several_photos_is_enough(name, shared_catalogue):
-    only = Listing([Product("A", "A", tuple(shared_catalogue.products.photos[:2]))])
-    method = Engine.of(shared_catalogue).fitted(make_method(name), only)
-    scores = method.score(Query(features_of(method, shared_catalogue), np.ones(1, bool))).scores
+def test_one_product_with_several_photos_is_enough(name, catalogue):
+    catalogue.add("A", [*map(catalogue.photo, catalogue.products.photos[:2])])
+    method = Engine.of(catalogue).fitted(make_method(name), Listing([catalogue.products["A"]]))
+    scores = method.score(Query(features_of(method, catalogue), np.ones(1, bool))).scores
     assert scores.shape == (1,)
     assert np.isfinite(scores).all()
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from core import Box, Catalogue, RackmatchError, cache, search
+from core import Box, Catalogue, RackmatchError, cache, choose_item, search
 from tests.photos.forms import FORMS, oriented
 
 
@@ -37,11 +37,11 @@ def test_filters_apply_before_the_shortlist(catalogue, worn):
     assert not search(catalogue, *worn["D001"], where={"Shelf": "none"})
 
 
-def test_products_beyond_the_shortlist_follow_it(shared_catalogue, worn):
-    results = search(shared_catalogue, *worn["D001"], settings={"shortlist": 2})
-    shortlisted = [
-        shared_catalogue.products.products[i].id for i in results.evidence.shortlist.products
-    ]
+def test_products_beyond_the_shortlist_follow_it(catalogue, worn):
+    for product in worn:
+        choose_item(catalogue, product, "dress")
+    results = search(catalogue, *worn["D001"], settings={"shortlist": 2})
+    shortlisted = [catalogue.products.products[i].id for i in results.evidence.shortlist.products]
     assert {hit.product for hit in results[:2]} == set(shortlisted)
     assert len(results) == 6
 
