@@ -17,6 +17,7 @@ SIDE = 224
 # How often a close-up is of each kind, where a photo has it.
 CLOSE_UPS = np.array([3, 2, 4, 2, 4, 8, 1, 1.5, 2, 0.7, 2, 0.7])
 MIN_ITEM_PIXELS = 150
+BAG = KINDS.index("bag")
 
 
 class Stager:
@@ -27,7 +28,7 @@ class Stager:
 
     def whole(self, scene: Scene) -> Scene:
         height, width = scene.classes.shape
-        scene = self._in_studio(scene, 0.15)
+        scene = self._restaged(scene, 0.15)
         return self._framed(scene, (0, 0, width, height), (-0.1, 0.12))
 
     def afar(self, scene: Scene) -> Scene:
@@ -35,12 +36,12 @@ class Stager:
         height, width = scene.classes.shape
         left, right = self.rng.uniform(0, 0.9, 2) * width
         return self._framed(
-            self._in_studio(scene, 0.3), (-left, 0, width + right, height), (0, 0.25)
+            self._restaged(scene, 0.3), (-left, 0, width + right, height), (0, 0.25)
         )
 
     def person(self, scene: Scene) -> Scene:
         box = _box(scene.classes != BACKGROUND)
-        return self._framed(self._in_studio(scene, 0.2), box, (0.0, 0.07), across=4)
+        return self._framed(self._restaged(scene, 0.2), box, (0.0, 0.07), across=4)
 
     def half_length(self, scene: Scene) -> Scene:
         left, top, right, bottom = _box(scene.classes != BACKGROUND)
@@ -51,16 +52,16 @@ class Stager:
         top, bottom = top + start * (bottom - top), top + end * (bottom - top)
         half = max((bottom - top) * self.rng.uniform(0.3, 0.5), (right - left) * 0.45)
         box = ((left + right) / 2 - half, top, (left + right) / 2 + half, bottom)
-        return self._framed(self._in_studio(scene, 0.6), box, (-0.03, 0.03))
+        return self._framed(self._restaged(scene, 0.6), box, (-0.03, 0.03))
 
     def item(self, scene: Scene) -> Scene:
         """As a search crops it."""
         box = _box(scene.classes == self._some_item(scene))
-        return self._framed(self._in_studio(scene, 0.4), box, (-0.04, 0.25))
+        return self._framed(self._restaged(scene, 0.4), box, (-0.04, 0.25))
 
     def detail(self, scene: Scene) -> Scene:
         box = _box(scene.classes == self._some_item(scene, KINDS.index("shoes")))
-        return self._framed(self._in_studio(scene, 0.6), box, (-0.3, 0.05))
+        return self._framed(self._restaged(scene, 0.6), box, (-0.3, 0.05))
 
     def packshot(self, scene: Scene) -> Scene:
         alone = self._alone(scene, self._backdrop(scene))
@@ -169,11 +170,31 @@ class Stager:
     def _plain(self) -> Scene:
         return _empty(self._backdrop(_empty(np.zeros((SIDE, SIDE, 3), np.uint8))))
 
-    def _in_studio(self, scene: Scene, chance: float) -> Scene:
-        if self.rng.random() > chance:
+    def _restaged(self, scene: Scene, studio_chance: float) -> Scene:
+        scene = self._with_a_bag(scene)
+        if self.rng.random() > studio_chance:
             return scene
         mask = cv2.erode((scene.classes != BACKGROUND).astype(np.uint8), np.ones((2, 2), np.uint8))
         return replace(scene, pixels=_blended(scene.pixels, self._backdrop(scene), mask))
+
+    def _with_a_bag(self, scene: Scene) -> Scene:
+        """Bags are the hardest to find, so most people without one borrow someone else's."""
+        pair = scene, (other := self._other())
+        if BAG in scene.classes or BAG not in other.classes or self.rng.random() < 0.2:
+            return scene
+        (_, top, _, bottom), (_, its_top, _, its_bottom) = (
+            _box(each.classes != BACKGROUND) for each in pair
+        )
+        middle, its_middle = (np.nonzero(each.classes < BAG)[1].mean() for each in pair)
+        down = (bottom - top) / (its_bottom - its_top)
+        across, size = down * self.rng.choice([-1, 1]), scene.classes.shape[::-1]
+        warp = np.array(
+            [[across, 0, middle - across * its_middle], [0, down, top - down * its_top]]
+        )
+        bag = (other.classes == BAG).view(np.uint8)
+        bag = cv2.warpAffine(bag, warp, size, flags=cv2.INTER_NEAREST)
+        pixels = _blended(cv2.warpAffine(other.pixels, warp, size), scene.pixels, bag)
+        return Scene.of_one(pixels, np.where(bag, BAG, scene.classes))
 
     def _framed(
         self,

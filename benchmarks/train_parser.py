@@ -1,7 +1,7 @@
 """Trains the clothes parser: python -m benchmarks.train_parser STREET_SET WORK_FOLDER
 
 The set has `photos/`, `masks/` and `labels.txt`. Every twelfth photo is kept aside, to tune on.
-The work folder takes 4 GB, and a run that is cut short goes on from it.
+The work folder takes 11 GB, and a run that is cut short goes on from it.
 """
 
 import sys
@@ -28,8 +28,8 @@ from core.training.run_folder import RunFolder
 
 # How many scenes of each sort are made of a street photo, on average.
 COPIES = {
-    "whole": 1.7,
-    "person": 1.6,
+    "whole": 2.0,
+    "person": 3.0,
     "half_length": 2.0,
     "item": 2.2,
     "afar": 0.4,

@@ -11,6 +11,7 @@ import numpy as np
 from core.detection.garment import Garment, Mask
 from core.features import AppearanceFeatures
 from core.kinds import CLASSES, KINDS, Kinds, near
+from core.photos import Box
 from core.vectors import softmax
 
 BODY, BACKGROUND = CLASSES.index("body"), CLASSES.index("background")
@@ -24,6 +25,8 @@ MIN_DOUBT = 0.2
 MIN_SPLIT_SHARE, MIN_SPLIT_CELLS, APART = 0.2, 30, 0.15
 # Beside an item of its kind, one this much smaller is a stray piece, or a bystander's.
 SCRAP, STRAY = 0.2, 0.1
+# An item's box is its mask's, moved towards its cells' guess. It scores less where they disagree.
+GUESS_WEIGHT, AGREEMENT_POWER = 0.3, 0.2
 # Shares of what is not background.
 MIN_BODY = 0.02
 MIN_BACKDROP = 0.05
@@ -116,8 +119,14 @@ class ClothesMap:
         rim = cv2.dilate(cells.view(np.uint8), np.ones((3, 3), np.uint8))
         mask = Mask((sure * rim).astype(np.float32), self.view.frame)
         chances = self.kinds[cells].mean(axis=0)
-        name, score = KINDS[chances.argmax()], float(sure[cells].mean())
-        return Garment(name, mask.box(), score, mask, chances / chances.sum())
+        frame, outline = self.view.frame, np.array([*mask.box()])
+        guess = np.median(self.guesses[cells], axis=0).clip(0, 1)
+        guess = guess * ([frame.width, frame.height] * 2) + [frame.left, frame.top] * 2
+        box = Box.around(
+            (outline + GUESS_WEIGHT * (guess - outline)).round().reshape(2, 2).tolist()
+        )
+        score = float(sure[cells].mean() * _iou(outline, guess) ** AGREEMENT_POWER)
+        return Garment(KINDS[chances.argmax()], box, score, mask, chances / chances.sum())
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from core.features import AppearanceFeatures
 from core.kinds import KINDS, OTHER, Kinds, kinds_named
 from core.photos.box import MIN_SIDE, Box
 
-MIN_SCORE = 0.73
+MIN_SCORE = 0.62
 # People who fill less of the frame than this get a second look. From afar, it alone counts.
-DISTANT, AFAR = 0.45, 0.15
+DISTANT, AFAR = 0.5, 0.15
 MAX_OTHER = 0.8
 SKIRT, DRESS = KINDS.index("skirt"), KINDS.index("dress")
 # The nouns nearest to the whole photo must favour a skirt by this much to rename a dress.

@@ -88,7 +88,8 @@ class Match(Pooled):
         kept = [of_kinds(items, kinds) for items in stored]
         places, items = np.repeat(range(len(kept)), [*map(len, kept)]), [*chain(*kept)]
         looks, products = looks_of(items, records[places]), owners[photos[places]]
-        found = patches.compare(projected := project(item.patches), items, products)
+        projected = project(item.patches)
+        found = patches.compare(projected, item.cells, items, products)
         colour, gaps = compare_colours(item.colours, looks.colours)
         cues = Cues(**vars(found.cues), pooled=looks.garments @ item.pooled, colour=colour)
         views = photos[places] - np.searchsorted(owners, products)

@@ -26,8 +26,10 @@ class PatchComparison:
     """The product that the patch likes best, or -1 if it abstains."""
 
 
-def compare(query: np.ndarray, items: Sequence[StoredItem], owners: np.ndarray) -> PatchComparison:
-    """Takes unit patches: (n, d) of the query, and those of items whose owners come in runs."""
+def compare(
+    query: np.ndarray, cells: np.ndarray, items: Sequence[StoredItem], owners: np.ndarray
+) -> PatchComparison:
+    """Takes the query's (n, d) unit patches and cells, and items whose owners come in runs."""
     coverage, mutual, found, means = [], [], [], []
     for item in items:
         _, best, is_mutual, best_for_query = partners(query, item.patches)
@@ -44,7 +46,7 @@ def compare(query: np.ndarray, items: Sequence[StoredItem], owners: np.ndarray) 
     runs = np.cumsum(np.diff(owners, prepend=owners[0]) != 0)
     choices = np.where(relevance >= relevance.mean(), owners[np.argmax(found, axis=0)], -1)
     distinct = _distinctness(unit(np.array(means)), owners)
-    explained = np.maximum(found, 0).mean(axis=1)
+    explained = np.average(np.maximum(found, 0), axis=1, weights=ROW_WEIGHTS[cells // GRID])
     cues = PatchCues(
         np.array(coverage), np.array(mutual), explained, np.sqrt(votes)[runs], distinct
     )

@@ -5,6 +5,9 @@ def lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
+VERDICT = {"match", "confidence", "other_colour"}
+
+
 def test_a_table_gives_one_line_a_query_in_order(rackmatch, shared_catalogue, shop, worn):
     result = rackmatch(
         "search", shop / "queries.csv", "--catalogue", shared_catalogue.folder, "--top", 2, "--json"
@@ -12,10 +15,7 @@ def test_a_table_gives_one_line_a_query_in_order(rackmatch, shared_catalogue, sh
     assert result.exit_code == 0
     assert [line["results"][0]["product"] for line in lines(result)] == list(worn)
     first = lines(result)[0]
-    assert first.keys() == {
-        *("photo", "box", "garments", "results"),
-        *("match", "confidence", "other_colour"),
-    }
+    assert first.keys() == {"photo", "box", "garments", "results"} | VERDICT
     assert (first["box"], len(first["results"])) == (list(worn["D001"][1]), 2)
     assert str(shared_catalogue.folder) in result.stderr
 

@@ -14,7 +14,8 @@ def test_cues_equal_a_plain_loop():
         SimpleNamespace(patches=unit(rng.normal(size=(n, 4))), cells=rng.choice(196, n))
         for n in (5, 1, 7)
     ]
-    cues = compare(query, photos, owners=np.array([4, 4, 2])).cues
+    cells = rng.choice(196, len(query))
+    cues = compare(query, cells, photos, owners=np.array([4, 4, 2])).cues
 
     for i, photo in enumerate(photos):
         weights = [1.1 - cell // 14 / 13 for cell in photo.cells]
@@ -24,7 +25,9 @@ def test_cues_equal_a_plain_loop():
             share = max(partner @ patch, 0) * weight / sum(weights)
             coverage += share
             mutual += share * all(partner @ p <= partner @ patch for p in photo.patches)
-        explained = np.mean([max(0, *(q @ p for p in photo.patches)) for q in query])
+        explained = np.average(
+            [max(0, *(q @ p for p in photo.patches)) for q in query], 0, 1.1 - cells // 14 / 13
+        )
         found = [cues.coverage[i], cues.mutual[i], cues.explained[i]]
         np.testing.assert_allclose(found, [coverage, mutual, explained], atol=1e-5)
 
