@@ -4,6 +4,7 @@
                            packshots the queries; then again after learning from the other set
     colourways SET         one colour of each style is stocked, and the others' photos are queries.
                            Ids are STYLE-COLOUR. The styles that tuned the verdict are left out
+    dyed SET               the same for worn photos, in a shop of half the set's packshots, dyed
     items SET              how often the true product is first for one of a query's items
     kinds STREET MYNTRA    how many of an outfit item's first ten results are of its kind
 
@@ -14,9 +15,10 @@ import csv
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from benchmarks import street
@@ -24,9 +26,12 @@ from benchmarks.harness import pipeline, shop
 from core import Catalogue, learn
 from core.features import Region
 from core.photos import read_photo
+from core.photos.foreground import foreground
 from core.sources.query_tables import read_query_table
 
 MYNTRA_PRODUCTS, OF_EACH_TYPE = 1500, 12
+# The least change of colour, in CIELAB units, leaving lightness aside.
+MIN_DYE = 25
 # Myntra's own article types. The sample has no others but watches, which no item should find.
 TYPES = {
     "top": "Tshirts,Shirts,Tops,Sweaters,Sweatshirts",
@@ -65,6 +70,20 @@ def is_for_tuning(product: str) -> bool:
     return zlib.crc32(style_of(product).encode()) % 2 == 0
 
 
+def recoloured(photos: Mapping[str, Path], scratch: str) -> dict[str, Path]:
+    """Packshots of the same styles, each moved to a clearly different colour."""
+    rng, made = np.random.default_rng(0), {}
+    for name, path in photos.items():
+        pixels = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
+        lab = cv2.cvtColor(pixels / np.float32(255), cv2.COLOR_RGB2LAB)
+        cloth = foreground(pixels) > 0
+        shifts = rng.normal((50, 5, 0), (22, 22, 22), (100, 3)) - lab[cloth].mean(axis=0)
+        lab[cloth] += shifts[np.hypot(*shifts.T[1:]) > MIN_DYE][0]
+        made[f"{name}-dyed"] = dyed = Path(scratch, f"{name}-dyed.jpg")
+        cv2.imwrite(str(dyed), (255 * cv2.cvtColor(lab, cv2.COLOR_LAB2BGR)).astype(np.uint8))
+    return made
+
+
 def ask(catalogue: Catalogue, paths: Iterable[Path]) -> list:
     return [pipeline(catalogue).results(Region.of(read_photo(path))) for path in paths]
 
@@ -95,9 +114,19 @@ def colourways(source: Path) -> None:
     rng = np.random.default_rng(0)
     stocked = {style_of(name): name for name in rng.permutation([*photos]).tolist()}
     catalogue = shop({name: photos.pop(name) for name in stocked.values()}, scratch)
+    _report_colourways(catalogue, photos)
+
+
+def dyed(source: Path) -> None:
+    photos = dict([*worn_photos(source).items()][::2])
+    stocked = recoloured({name: packshots(source)[name] for name in photos}, scratch)
+    _report_colourways(shop(stocked, scratch), photos)
+
+
+def _report_colourways(catalogue: Catalogue, photos: Mapping[str, Path]) -> None:
     results = ask(catalogue, photos.values())
     is_of_its_style = [
-        each[0].product == stocked[style_of(name)]
+        style_of(each[0].product) == style_of(name)
         for name, each in zip(photos, results, strict=True)
     ]
     named = np.mean(np.array(is_of_its_style) & [each.other_colour for each in results])
@@ -153,6 +182,6 @@ def _image(folder: Path, row: dict[str, str]) -> Path:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (worn, colourways, items, kinds)}
+    parts = {part.__name__: part for part in (worn, colourways, dyed, items, kinds)}
     with tempfile.TemporaryDirectory() as scratch:
         parts[sys.argv[1]](*map(Path, sys.argv[2:]))

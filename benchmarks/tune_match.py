@@ -1,12 +1,13 @@
 """Fits `match` on tuning sets: python -m benchmarks.tune_match PART SET [MORE]
 
     weights SET                                 the cue weights
-    verdict SET STREET MYNTRA COLOURWAY_SET...  the verdict's two regressions, and its threshold
+    verdict SET STREET MYNTRA COLOURWAY_SET...  the verdict's regression, and its threshold
 
 SET has packshots and worn photos. Its queries come boxed, unboxed and distorted, and it is also
 turned round. The verdict is fitted on shops of 1 to 250 of its products, each asked as often for
 what it lacks as for what it stocks; on those among a Myntra sample; on street items, which that
-sample lacks; and on the tuning styles of each set with colourways.
+sample lacks; on a shop of its packshots, dyed; and on the tuning styles of each set with
+colourways.
 """
 
 import sys
@@ -17,12 +18,19 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 
 from benchmarks import street
 from benchmarks.harness import pipeline, shop
-from benchmarks.shops import is_for_tuning, myntra_photos, packshots, style_of, worn_photos
+from benchmarks.shops import (
+    is_for_tuning,
+    myntra_photos,
+    packshots,
+    recoloured,
+    style_of,
+    worn_photos,
+)
 from core import Catalogue
 from core.features.extraction import Region
 from core.feedback.weights import fit_cue_weights
@@ -124,6 +132,14 @@ def in_a_mixed_shop(source: Path, street_set: Path, myntra: Path) -> Iterator[Ca
             yield from asked("street", catalogue, "", Region.of(photo, results.box))
 
 
+def in_other_colours(source: Path) -> Iterator[Case]:
+    photos = recoloured(dict([*packshots(source).items()][::2]), scratch)
+    catalogue = shop(photos, scratch)
+    for form in FORMS[:2]:
+        for name in map(style_of, photos):
+            yield from asked("dyed", catalogue, name, queries(source, form)[name])
+
+
 def among_colourways(source: Path) -> Iterator[Case]:
     photos = {name: path for name, path in packshots(source).items() if is_for_tuning(name)}
     regions, every = {n: Region.of(read_photo(p)) for n, p in photos.items()}, shop(photos, scratch)
@@ -141,39 +157,20 @@ def among_colourways(source: Path) -> Iterator[Case]:
 
 
 def fit_verdict(cases: list[Case]) -> None:
-    """The likelihood of each outcome, where a match needs both the style and the colour."""
-    names = [*cases[0].features]
+    """One regression over the three outcomes: a match, another colour, another style."""
     values = np.array([[*case.features.values()] for case in cases])
     is_stocked, is_right, is_its_style = np.array(
         [(c.is_stocked, c.is_right, c.is_its_style) for c in cases]
     ).T
-    is_colour = np.array(["gap" in name or "colour" in name for name in names])
-    is_used = np.array([~is_colour, is_colour | np.isin(names, ["constant", "lead", "one shot"])])
-    mean, spread = values.mean(axis=0) * (np.arange(len(names)) > 0), values.std(axis=0)
-    spread[0] = 1
-    scaled = (values - mean) / spread
-
-    def chances(flat: np.ndarray) -> np.ndarray:
-        return expit((flat.reshape(2, -1) * is_used) @ scaled.T)
-
-    def loss(flat: np.ndarray) -> float:
-        style, colour = chances(flat)
-        outcomes = [style * colour, style * (1 - colour)]
-        likelihoods = np.select([is_right, is_its_style], outcomes, 1 - style * colour)
-        return -np.log(likelihoods + 1e-6).sum() + flat @ flat / 2
-
-    # A larger gap in colour never speaks for a match.
-    limits = [(None, 0 if "gap" in name else None) for name in names] * 2
-    best = minimize(loss, np.zeros(is_used.size), bounds=limits).x
-    for title, row, used in zip(
-        ("style", "colour"), best.reshape(2, -1) * is_used / spread, is_used, strict=True
-    ):
-        row[0] -= row @ mean
-        print(
-            f"{title}_weights =",
-            {n: round(w, 2) for n, w, u in zip(names, row.tolist(), used, strict=True) if u and w},
-        )
-    confidences, groups = chances(best).prod(axis=0), np.array([case.group for case in cases])
+    scaled = (scaler := StandardScaler()).fit_transform(values)
+    model = LogisticRegression(max_iter=2000).fit(
+        scaled, np.select([is_right, is_its_style], [0, 1], 2)
+    )
+    rows = model.coef_ / scaler.scale_
+    rows[:, 0] = model.intercept_ - rows @ scaler.mean_
+    against_a_match = map(tuple, (rows[1:] - rows[0]).T.round(2).tolist())
+    print("verdict_weights =", dict(zip(cases[0].features, against_a_match, strict=True)))
+    confidences, groups = model.predict_proba(scaled)[:, 0], np.array([c.group for c in cases])
     is_usual = np.isin(groups, [f"{size}, {form}" for size in (250, "mixed") for form in FORMS[:2]])
     threshold = np.quantile(confidences[is_usual & ~is_stocked], 1 - FALSE_MATCHES)
     print(f"match_threshold = {threshold:.2f}")
@@ -188,6 +185,7 @@ def fit_verdict(cases: list[Case]) -> None:
 
 def verdict(source: Path, street_set: Path, myntra: Path, *with_colourways: Path) -> None:
     cases = [*in_small_shops(source), *in_a_mixed_shop(source, street_set, myntra)]
+    cases += in_other_colours(source)
     fit_verdict(cases + [case for each in with_colourways for case in among_colourways(each)])
 
 

@@ -15,9 +15,8 @@ class Calibration:
     """They sum to 1, so that a score lies between 0 and 1."""
     baseline: Mapping[str, float]
     """The cues of an unrelated product."""
-    style_weights: Mapping[str, float]
-    colour_weights: Mapping[str, float]
-    """Of the verdict's two parts, for a shop that stocks half of what it is asked for."""
+    verdict_weights: Mapping[str, tuple[float, float]]
+    """Log-odds of another colour, and of another style, against a match in a half-stocked shop."""
     match_threshold: float
     words_weight: float
     """Cosines with words differ far less from product to product than those between photos."""
@@ -101,33 +100,28 @@ BACKBONE = Backbone(
             "explained": 0.33,
             "total": 0.3,
         },
-        style_weights={
-            "constant": -17.57,
-            "size": 0.06,
-            "pooled": 13.67,
-            "pooled lead": 12.52,
-            "coverage": -0.6,
-            "coverage lead": 2.25,
-            "mutual": -6.06,
-            "mutual lead": 12.75,
-            "explained": 11.61,
-            "explained lead": 8.97,
-            "lead": 14.54,
-            "distinct": -2.08,
-            "one shot": -2.34,
-        },
-        colour_weights={
-            "constant": 2.53,
-            "colour lead": 0.61,
-            "lead": 30.72,
-            "one shot": -5.98,
-            "lightness gap": -0.22,
-            "hue gap": -1.23,
-            "colour gap": -6.93,
-            "hue gap in one shot": -6.15,
+        verdict_weights={
+            "constant": (-14.93, 12.1),
+            "size": (-0.19, -0.1),
+            "pooled": (7.85, -9.2),
+            "pooled lead": (-11.87, -7.0),
+            "colour lead": (2.6, -1.19),
+            "coverage": (-5.62, -2.17),
+            "coverage lead": (-8.78, 1.08),
+            "mutual": (-4.26, 11.2),
+            "mutual lead": (8.36, -15.2),
+            "explained": (7.16, -7.9),
+            "explained lead": (10.68, -7.3),
+            "lead": (-21.72, -25.62),
+            "distinct": (-3.0, 1.93),
+            "lightness gap": (0.35, 0.34),
+            "hue gap": (1.21, 1.12),
+            "colour gap": (13.35, 3.73),
+            "one shot": (7.72, -2.15),
+            "colour gap in one shot": (2.07, 7.1),
         },
         # On the tuning set, 3.5% of unstocked garments reach it.
-        match_threshold=0.71,
+        match_threshold=0.70,
         words_weight=12.0,
         # Fitted on the tuning set, by cross-validation.
         adapter_shrinkage=3.0,

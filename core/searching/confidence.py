@@ -1,14 +1,13 @@
 """The chance that the top product is the very garment, and not merely the nearest one."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.methods.evidence import Shortlist
 from core.networks.backbone import BACKBONE
-from core.vectors import sigmoid
+from core.vectors import softmax
 
 RIVALS = 4
 MAX_LEAD = 0.15
@@ -22,18 +21,18 @@ MAX_SIZE = 2000
 
 @dataclass(frozen=True)
 class Judgement:
-    """The chance that the top product is the garment's style, and if so that it is its colour."""
+    """The chances that the top product is the very garment, and its style in another colour."""
 
-    style: float
-    colour: float
+    confidence: float
+    other_colour: float
 
     @property
-    def confidence(self) -> float:
-        return self.style * self.colour
+    def style(self) -> float:
+        return self.confidence + self.other_colour
 
     @property
     def is_other_colour(self) -> bool:
-        return self.style * (1 - self.colour) > 0.5
+        return self.other_colour > 0.5
 
 
 def confidence_features(shortlist: Shortlist, products: int) -> dict[str, float]:
@@ -48,15 +47,11 @@ def confidence_features(shortlist: Shortlist, products: int) -> dict[str, float]
         else:
             found |= {cue: top, f"{cue} lead": top - sum(rivals[:RIVALS]) / RIVALS}
     found["distinct"] = float(cues.distinct[ranking[0]])
-    lightness, hue = shortlist.colour_gaps[ranking[0]].tolist()
-    gaps = {
-        "lightness gap": lightness,
-        "hue gap": hue,
-        "colour gap": max(1 - found.pop("colour"), 0) ** 0.5,
-    }
+    found["lightness gap"], found["hue gap"] = shortlist.colour_gaps[ranking[0]].tolist()
+    found["colour gap"] = max(1 - found.pop("colour"), 0) ** 0.5
     # Where two photos are one shot, a difference in colour is not the light's.
-    found["one shot"] = one_shot = max(found["mutual"] - ONE_SHOT, 0)
-    found |= gaps | {f"{name} in one shot": gap * one_shot for name, gap in gaps.items()}
+    found["one shot"] = max(found["mutual"] - ONE_SHOT, 0)
+    found["colour gap in one shot"] = found["colour gap"] * found["one shot"]
     return found
 
 
@@ -64,13 +59,8 @@ def judge(shortlist: Shortlist, products: int, offset: float = 0) -> Judgement:
     """`offset` moves the style's log-odds, as a shop's own pairs have shown that it should."""
     if not shortlist.is_near[shortlist.ranking[0]]:
         return Judgement(0, 0)
-    found, calibration = confidence_features(shortlist, products), BACKBONE.calibration
-
-    def logit(weights: Mapping[str, float]) -> float:
-        return sum(found[name] * weight for name, weight in weights.items())
-
-    logits = [logit(calibration.style_weights) + offset, logit(calibration.colour_weights)]
-    style, colour = sigmoid(np.array(logits)).tolist()
-    return Judgement(
-        style * (1 if shortlist.is_main[shortlist.ranking[0]] else SECOND_ITEM), colour
-    )
+    found, weights = confidence_features(shortlist, products), BACKBONE.calibration.verdict_weights
+    other_colour, other_style = np.dot([found[name] for name in weights], [*weights.values()])
+    chances = softmax(np.array([0, other_colour, other_style - offset]))[:2]
+    is_main = shortlist.is_main[shortlist.ranking[0]]
+    return Judgement(*(chances * (1 if is_main else SECOND_ITEM)).tolist())

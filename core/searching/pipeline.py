@@ -99,8 +99,7 @@ class Pipeline:
 
     def _sureness(self, garment: Garment, scoring: Scoring, whole: AppearanceFeatures) -> float:
         judged = self.judge(scoring)
-        chance = (judged.style + judged.confidence) / 2 if judged else 0
-        return chance + PROMINENCE_WEIGHT * prominence(garment, whole)
+        return (judged.style if judged else 0) + PROMINENCE_WEIGHT * prominence(garment, whole)
 
     def _results(self, detection: Detection, scoring: Scoring, start: float) -> Results:
         judged = self.judge(scoring)
