@@ -76,7 +76,9 @@ def clothes_probe() -> np.ndarray:
 
 
 if __name__ == "__main__":
-    arrays = v.directions([*v.JEWELLERY, *v.BODY, *v.SCENERY]) | {v.BACKDROP: backdrop_probe()}
+    arrays = v.directions([*v.JEWELLERY, *v.CLOTH, *v.BODY, *v.SCENERY]) | {
+        v.BACKDROP: backdrop_probe()
+    }
     arrays |= {NOUN_VECTORS: noun_vectors([*NOUNS, *STRANGERS], PROMPTS), CLOTHES: clothes_probe()}
     save_file(
         {name: array.astype(np.float16) for name, array in arrays.items()},

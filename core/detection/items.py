@@ -120,7 +120,8 @@ class ClothesMap:
         mask = Mask((sure * rim).astype(np.float32), self.view.frame)
         chances = self.kinds[cells].mean(axis=0)
         frame, outline = self.view.frame, np.array([*mask.box()])
-        guess = np.median(self.guesses[cells], axis=0).clip(0, 1)
+        guesses = np.clip([piece.guess for piece in pieces], 0, 1)
+        guess = np.append(guesses[:, :2].min(axis=0), guesses[:, 2:].max(axis=0))
         guess = guess * ([frame.width, frame.height] * 2) + [frame.left, frame.top] * 2
         box = Box.around(
             (outline + GUESS_WEIGHT * (guess - outline)).round().reshape(2, 2).tolist()

@@ -12,7 +12,7 @@ from core.detection.parser import MAX_OTHER
 from core.features import AppearanceFeatures
 from core.features.appearance import GRID, SWATCH
 from core.features.colour import colour_signature
-from core.kinds import ANY_KIND, OTHER, Kinds, kinds_named
+from core.kinds import ANY_KIND, OTHER, Kinds, kinds_named, near
 from core.photos import Box
 from core.vectors import unit
 
@@ -61,9 +61,12 @@ def isolate(
     is_alone = garment is None and clothes.is_packshot
     trust = naming.PACKSHOT_TRUST if is_alone else 1
     chances = naming.kind_chances(view.pooled, found.chances if found else None, trust)
-    kinds = naming.likeliest(chances), naming.plausible(chances)
     if is_alone or found is None or naming.chance_of(OTHER, chances) > MAX_OTHER:
-        return unparsed(view, *kinds)
+        return unparsed(view, naming.likeliest(chances), naming.plausible(chances))
+    named = kinds_named(garment.name) if garment else 0
+    if named and not clothes.is_packshot:  # The nouns also see what is round it, as a belt's dress.
+        chances = naming.among(near(named), chances)
+    kinds = naming.likeliest(chances), naming.plausible(chances) | named
     return _masked(view, found.mask.over(view.frame, SWATCH), *kinds)
 
 

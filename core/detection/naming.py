@@ -6,7 +6,7 @@ import numpy as np
 
 from core.detection.garment import Garment
 from core.detection.vocabulary import shipped
-from core.kinds import ANY_KIND, NOUNS, OTHER, PRODUCT_KINDS, Kinds, kinds_in, kinds_named, near
+from core.kinds import ANY_KIND, NOUNS, OTHER, PRODUCT_KINDS, Kinds, kinds_in, kinds_named
 from core.networks.backbone import BACKBONE
 from core.vectors import softmax
 
@@ -17,11 +17,10 @@ STRANGERS = (
 )
 """Things of no kind that the parser knows."""
 NOUN_SHARPNESS = 0.7
-MIN_CLOTHES = 0.04
 # The parser has seen few packshots, and the nouns know them well.
 PACKSHOT_TRUST = 0.3
-# Shares of the likeliest kind's probability, from which a near kind and any other are plausible.
-NEAR_DOUBT, FAR_DOUBT = 0.01, 0.2
+# A kind is plausible from this share of the likeliest one's probability.
+DOUBT = 0.25
 
 _BITS = 1 << np.arange(len(PRODUCT_KINDS))
 
@@ -35,9 +34,9 @@ def kind_chances(pooled: np.ndarray, parsed: np.ndarray | None, trust: float = 1
     return chances / chances.sum()
 
 
-def shows_clothes(pooled: np.ndarray) -> bool:
-    """The parser has only seen photos with clothes in them, and finds some in most others too."""
-    return bool(pooled @ shipped()[CLOTHES] > MIN_CLOTHES)
+def clothes_score(pooled: np.ndarray) -> float:
+    """How much nearer the photo is to words for clothes and people than to those for all else."""
+    return float(pooled @ shipped()[CLOTHES])
 
 
 def nearest_noun(pooled: np.ndarray) -> str:
@@ -56,12 +55,15 @@ def likeliest(chances: np.ndarray) -> Kinds:
 
 
 def plausible(chances: np.ndarray) -> Kinds:
-    doubts = np.where(_BITS & near(likeliest(chances)), NEAR_DOUBT, FAR_DOUBT)
-    return int(_BITS @ (chances >= doubts * chances.max()))
+    return int(_BITS @ (chances >= DOUBT * chances.max()))
+
+
+def among(kinds: Kinds, chances: np.ndarray) -> np.ndarray:
+    return chances * (_BITS & kinds != 0)[: len(chances)]
 
 
 def chance_of(kinds: Kinds, chances: np.ndarray) -> float:
-    return float(chances @ (_BITS & kinds != 0)[: len(chances)])
+    return float(among(kinds, chances).sum())
 
 
 @cache

@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from core.detection import naming
+from core.detection.finder import find
 from core.detection.garment import Describe, Garment, Mask
 from core.detection.items import BACKGROUND, ClothesMap
+from core.detection.vocabulary import CLOTH, FinderVocabulary
 from core.features import AppearanceFeatures
 from core.kinds import KINDS, OTHER, Kinds, kinds_named
 from core.photos.box import MIN_SIDE, Box
@@ -16,6 +18,11 @@ MIN_SCORE = 0.62
 # People who fill less of the frame than this get a second look. From afar, it alone counts.
 DISTANT, AFAR = 0.5, 0.15
 MAX_OTHER = 0.8
+# The parser has only seen photos of clothes, and takes the busy parts of many others for cloth.
+# Below these clothes scores a photo has none, or is mainly of a scene, and words find its people.
+NO_CLOTHES, MAINLY_SCENERY = 0.04, 0.13
+HEAD_ROOM, AFAR_BY_WORDS = 0.3, 0.2
+_CLOTH = FinderVocabulary((CLOTH,))
 SKIRT, DRESS = KINDS.index("skirt"), KINDS.index("dress")
 # The nouns nearest to the whole photo must favour a skirt by this much to rename a dress.
 SKIRT_ODDS = 2
@@ -37,7 +44,7 @@ class ClothesParser:
 
 
 def sure_items(clothes: ClothesMap) -> list[Garment]:
-    if not naming.shows_clothes(clothes.view.pooled):
+    if naming.clothes_score(clothes.view.pooled) < NO_CLOTHES:
         return []
     items = _by_silhouette(clothes) if clothes.is_packshot else clothes.items
     by_nouns = naming.kind_chances(clothes.view.pooled, None)
@@ -62,12 +69,18 @@ def _as_a_skirt(dress: Garment) -> Garment:
 
 
 def _distant_people(clothes: ClothesMap) -> Box | None:
-    rough = (clothes.chances[..., BACKGROUND] < 0.5).view(np.uint8)
+    view, rough = clothes.view, (clothes.chances[..., BACKGROUND] < 0.5).view(np.uint8)
     shown = cv2.morphologyEx(rough, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
-    if not clothes.items or not shown.any():
-        return None
-    box = Mask(shown.astype(np.float32), clothes.view.frame).box()
-    is_distant = box.area < DISTANT * clothes.view.frame.area
+    boxes = []
+    if clothes.items and shown.any():
+        boxes.append(Mask(shown.astype(np.float32), view.frame).box())
+    if naming.clothes_score(view.pooled) < MAINLY_SCENERY and (named := find(view, _CLOTH)):
+        corners = np.reshape([[*garment.box] for garment in named], (-1, 2)).tolist()
+        box = Box.around(corners).grown(HEAD_ROOM).inside((view.frame.right, view.frame.bottom))
+        if box.area < AFAR_BY_WORDS * view.frame.area:
+            boxes.append(box)
+    box = min(boxes, key=lambda box: box.area, default=view.frame)
+    is_distant = box.area < DISTANT * view.frame.area
     return box if is_distant and min(box.width, box.height) >= MIN_SIDE else None
 
 

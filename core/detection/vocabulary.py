@@ -18,6 +18,7 @@ from core.vectors import unit
 
 APPAREL = ", ".join(KINDS)
 JEWELLERY = ("necklace", "earring", "bracelet", "bangle", "pendant", "ring", "watch")
+CLOTH = ("shirt", "blouse", "sweater", "jacket", "dress", "trousers", "skirt", "shoes", "handbag")
 BODY = ("face", "hair", "arm", "hand")
 SCENERY = (
     *("wall", "sky", "plant", "floor", "building", "water", "furniture", "rock", "window"),

@@ -9,7 +9,7 @@ import numpy as np
 from core.detection.masking import ItemFeatures
 from core.index.rows import StoredItem
 
-KIND_ADVANTAGE = 0.03
+KIND_ADVANTAGE = 0.005
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Shortlist:
     def ranking(self) -> np.ndarray:
         """The place of each product's best item, the best product's first.
 
-        Those of the query's kind come first, though the very first may be a clearly better one.
+        Those of the query's kind come first, though a near kind may take the very first place.
         """
         winner = np.argmax(self.totals + KIND_ADVANTAGE * self.is_own)
         is_later = ~self.is_own & (self.products != self.products[winner])

@@ -66,6 +66,14 @@ def test_a_real_scene_has_no_garments(scene):
     assert detect(load_sample_image(scene)) == []
 
 
+def test_someone_small_in_a_real_scene_is_found():
+    worn, scene = render_worn(of_category("top"), 1), load_sample_image("china.jpg").copy()
+    person = worn.pixels[::4, ::4]
+    scene[220 : 220 + len(person), 450 : 450 + person.shape[1]] = person
+    true = Box(*(np.array([*worn.box]) // 4 + (450, 220) * 2).tolist())
+    assert detect(scene)[0].box.iou(true) > 0.5
+
+
 def test_the_command_needs_no_catalogue(rackmatch, worn, home):
     path, box = worn["D002"]
     line = json.loads(rackmatch("detect", path, "--json").stdout)
