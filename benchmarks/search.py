@@ -1,6 +1,7 @@
-"""Accuracy beside the plain recipe: python -m benchmarks.search SET [match|grown|peer]...
+"""Accuracy beside the plain recipe: python -m benchmarks.search SET [match|grown|peer|worn_peer]...
 
-A set is a folder with catalogue/, queries/ and queries.csv.
+A set is a folder with catalogue/, queries/ and queries.csv. `worn_peer` is the recipe on the set
+turned round, to set beside `benchmarks.shops worn`.
 """
 
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.shops import packshots, worn_photos
 from core import Catalogue, evaluate, import_products, metrics
 from core.index.index import Index
 from core.sources.query_tables import read_query_table
@@ -43,8 +45,18 @@ def peer(source: Path, scratch: Path) -> np.ndarray:
     )
 
 
+def worn_peer(source: Path, scratch: Path) -> np.ndarray:
+    from benchmarks.peer import PlainRecipe
+
+    recipe, worn, asked = PlainRecipe.fastest(), worn_photos(source), packshots(source)
+    recipe.add([*worn.values()])
+    return np.array(
+        [recipe.search(asked[name], None, len(worn)).index(i) + 1 for i, name in enumerate(worn)]
+    )
+
+
 if __name__ == "__main__":
-    contenders = {each.__name__: each for each in (match, grown, peer)}
+    contenders = {each.__name__: each for each in (match, grown, peer, worn_peer)}
     for name in sys.argv[2:] or contenders:
         with tempfile.TemporaryDirectory() as folder:
             ranks = contenders[name](Path(sys.argv[1]), Path(folder))
