@@ -1,7 +1,7 @@
 """How time, memory and disk grow: python -m benchmarks.scale FOLDER SET... [--sizes 1000,10000]
 
 The catalogues are simulated from the sets' real features, in FOLDER, where a later run reuses them.
-A million products take 15 GB. The queries are the first set's real worn photos. Each size is
+A million products take 17 GB. The queries are the first set's real worn photos. Each size is
 measured in a new process, whose peak memory includes the network.
 """
 

@@ -9,6 +9,7 @@ import pytest
 from core import Catalogue, import_products, search, undo_learning
 from core.index.index import Index
 from core.maps import tuning
+from core.searching.engine import Engine
 from tests.stored.write_stored import answers, contents
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
@@ -76,3 +77,16 @@ def test_what_was_learned_applies_and_can_be_undone(opened):
     assert undo_learning(catalogue) == 0
     assert best_score() != pytest.approx(learned, abs=1e-3)
     assert catalogue.query_sets() == ["shop"]
+
+
+def test_learning_of_version_2_applies_and_can_be_undone(release, tmp_path):
+    """The file is what `learn` made of the first release's catalogue."""
+    catalogue = Catalogue(shutil.copytree(release / "catalogue", tmp_path / "shop"))
+    engine = Engine.of(catalogue)
+    shutil.copy(Path(__file__).with_name("matching-2.safetensors"), engine.history_path)
+    applied = engine.history.applied
+    assert (applied.cue_weights["explained"], round(applied.verdict_offset, 2)) == (0.26, 0.27)
+    query = catalogue.queries("shop")[0]
+    assert search(catalogue, catalogue.photo(query.photo), query.box)[0].product == query.product
+    assert undo_learning(catalogue) == 1
+    assert engine.history.applied.cue_weights is None
