@@ -119,7 +119,8 @@ def colourways(source: Path) -> None:
 
 def dyed(source: Path) -> None:
     photos = dict([*worn_photos(source).items()][::2])
-    stocked = recoloured({name: packshots(source)[name] for name in photos}, scratch)
+    every = packshots(source)
+    stocked = recoloured({name: every[name] for name in photos}, scratch)
     _report_colourways(shop(stocked, scratch), photos)
 
 

@@ -97,7 +97,7 @@ def _around(garments: list[Garment], frame: Box) -> tuple[Box, list[Garment]]:
     """A square round the first garment and the small ones beside it, and the garments left over."""
     reach = garments[0].box.grown(0.3)
     near = [g for g in garments if g.box.overlap(reach) and _is_small(g, frame)]
-    both = Box.around([xy for g in near for xy in np.reshape([*g.box], (2, 2)).tolist()])
+    both = Box.holding(g.box for g in near)
     side = max(both.width, both.height) * CLOSER_LOOK
     x, y = (both.left + both.right) / 2, (both.top + both.bottom) / 2
     window = Box.around([(x - side / 2, y - side / 2), (x + side / 2, y + side / 2)])

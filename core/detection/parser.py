@@ -75,8 +75,8 @@ def _distant_people(clothes: ClothesMap) -> Box | None:
     if clothes.items and shown.any():
         boxes.append(Mask(shown.astype(np.float32), view.frame).box())
     if naming.clothes_score(view.pooled) < MAINLY_SCENERY and (named := find(view, _CLOTH)):
-        corners = np.reshape([[*garment.box] for garment in named], (-1, 2)).tolist()
-        box = Box.around(corners).grown(HEAD_ROOM).inside((view.frame.right, view.frame.bottom))
+        worn = Box.holding(garment.box for garment in named)
+        box = worn.grown(HEAD_ROOM).inside((view.frame.right, view.frame.bottom))
         if box.area < AFAR_BY_WORDS * view.frame.area:
             boxes.append(box)
     box = min(boxes, key=lambda box: box.area, default=view.frame)

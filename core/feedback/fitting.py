@@ -95,12 +95,13 @@ class _Example:
 
     def verdicts(self, size: int, offset: float) -> tuple[bool, bool]:
         """Whether it is right and called a match, and whether it is one without its product."""
+        is_right_match = self.rank == 1 and _is_match(self.found, size, offset)
+        return is_right_match, _is_match(self.without, size, offset)
 
-        def is_match(shortlist: Shortlist | None) -> bool:
-            confidence = judge(shortlist, size, offset).confidence if shortlist else 0
-            return confidence >= BACKBONE.calibration.match_threshold
 
-        return self.rank == 1 and is_match(self.found), is_match(self.without)
+def _is_match(shortlist: Shortlist | None, size: int, offset: float) -> bool:
+    confidence = judge(shortlist, size, offset).confidence if shortlist else 0
+    return confidence >= BACKBONE.calibration.match_threshold
 
 
 def pair_of(query: LabelledQuery) -> Pair:
@@ -221,7 +222,7 @@ def _verdict_offset(examples: list[_Example], size: int) -> float:
     """Towards the largest at which few pairs are a match once their own product is left out."""
 
     def false_matches(offset: float) -> float:
-        return float(np.mean([each.verdicts(size, offset)[1] for each in examples]))
+        return float(np.mean([_is_match(each.without, size, offset) for each in examples]))
 
     boldest = OFFSETS[max(bisect_right(OFFSETS, FALSE_MATCHES, key=false_matches) - 1, 0)]
     return float(boldest) * len(examples) / (len(examples) + PAIRS_FOR_VERDICT)

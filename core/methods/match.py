@@ -49,12 +49,12 @@ class Match(Pooled):
         colours = np.minimum((found.vectors.colours @ item.colours.T).max(axis=1), 1)
         rough = weights["pooled"] * found.scores + SHORTLIST_COLOUR * weights["colour"] * colours
         chosen = self._shortlisted(rough, owners)
-        seen = OTHER if query.shows_no_clothes else item.kinds
+        seen = item.kinds if query.box or query.garment else OTHER
         records = found.vectors.records[chosen]
         evidence, votes = self._compared(item, found.photos[chosen], records, kinds, seen)
 
         vectors, products = evidence.shortlist.vectors, evidence.shortlist.products
-        cosines = vectors @ item.pooled
+        cosines = evidence.shortlist.cues.pooled
         if query.adapter:
             cosines = query.adapter.similarities(item.pooled, vectors)
         # What the words add to the pooled cosine, if there are any, stays in the score.

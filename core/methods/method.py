@@ -45,7 +45,6 @@ class Query(Generic[F]):
     """What was found in the `box`, unless that was drawn."""
     kinds: Kinds = 0
     """Those that the words ask for, if they name any."""
-    shows_no_clothes: bool = False
     adapter: QueryAdapter | None = None
     cue_weights: Mapping[str, float] | None = None
 

@@ -1,4 +1,4 @@
-"""SigLIP's first blocks alone, which give the tokens that the clothes parser is trained on."""
+"""SigLIP without its pooling head, for the tokens that the clothes parser is trained on."""
 
 import keras
 
@@ -11,5 +11,5 @@ from core.networks.siglip import ImageTower
 def build(published: WeightLookup, side: int) -> keras.Model:
     tower = ImageTower(published, "vision_model")
     photos = keras.Input((side, side, 3), dtype="uint8")
-    blocks = tower.blocks(tower.embed(photos, side // BACKBONE.patch), max(BACKBONE.parser_blocks))
+    blocks = tower.blocks(tower.embed(photos, side // BACKBONE.patch))
     return keras.Model(photos, [tokens_of(blocks)])

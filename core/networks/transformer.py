@@ -13,10 +13,10 @@ class Tower:
     def __init__(self, published: WeightLookup, name: str) -> None:
         self.published: WeightLookup = lambda weight: published(f"{name}.{weight}")
 
-    def blocks(self, x: Tensor, depth: int = BACKBONE.depth) -> list[Tensor]:
+    def blocks(self, x: Tensor) -> list[Tensor]:
         """The input, then each block's output."""
         outputs = [x]
-        for i in range(depth):
+        for i in range(BACKBONE.depth):
             outputs.append(self.block(outputs[-1], f"encoder.layers.{i}"))
         return outputs
 

@@ -53,6 +53,12 @@ class Box:
         left, top = math.floor(min(xs)), math.floor(min(ys))
         return cls(left, top, max(math.ceil(max(xs)), left + 1), max(math.ceil(max(ys)), top + 1))
 
+    @classmethod
+    def holding(cls, boxes: Iterable[Iterable[int]]) -> Self:
+        """The smallest box that holds them all."""
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return cls.around([(min(lefts), min(tops)), (max(rights), max(bottoms))])
+
     @property
     def width(self) -> int:
         return self.right - self.left

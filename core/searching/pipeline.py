@@ -123,7 +123,6 @@ class Pipeline:
 
     def rank(self, features: object, box: Box | None, garment: Garment | None = None) -> Scoring:
         query = Query(features, self.allowed, self.top, self.words, box, garment, self.kinds)
-        query = replace(query, shows_no_clothes=not (box or garment))
         if self.method.judges:
             history = self.engine.history
             query = replace(query, adapter=history.adapter, cue_weights=history.applied.cue_weights)

@@ -45,7 +45,7 @@ def indexed_items(catalogue: Catalogue, product_id: str) -> list[IndexedItem]:
     return [
         IndexedItem(
             photo,
-            Box.around(np.reshape(item.boxes, (-1, 2)).tolist()),
+            Box.holding(item.boxes.tolist()),
             " or ".join(names_of(item.kind)),
         )
         for photo, items in zip(product.photos, index.items(keys)[1], strict=True)
