@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 # Apostrophes already in front count too, so that `unguarded` can tell ours from the user's.
 FORMULA = re.compile(r"'*(?:\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])")
+_LINK = re.compile(r'(?:IMAGE|HYPERLINK)\(\s*"+([^"]+)"+\s*[,;)]', re.IGNORECASE)
 
 
 def to_csv(rows: Sequence[Mapping[str, object]]) -> bytes:
@@ -27,6 +28,11 @@ def to_csv(rows: Sequence[Mapping[str, object]]) -> bytes:
 def unguarded(cell: str) -> str:
     """The text as it was before `to_csv` put an apostrophe in front of it."""
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+
+
+def link_in(formula: str) -> str:
+    """The address in =IMAGE("…") or in =HYPERLINK("…"), or nothing. A picture's comes first."""
+    return next(reversed(_LINK.findall(formula)), "")
 
 
 def _guarded(value: object) -> object:

@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import RackmatchError
-from core.filters import parse_filters, parse_pairs
+from core.filters import parse_groups, parse_pairs
 
 
 def test_values_of_one_field_are_gathered_and_may_hold_anything():
     typed = ["size=M", "", " size =L", "note=a=b", "shelf="]
-    assert parse_filters(typed) == {"size": ["M", "L"], "note": ["a=b"], "shelf": [""]}
+    assert parse_groups(typed, "") == {"size": ["M", "L"], "note": ["a=b"], "shelf": [""]}
 
 
 @settings(derandomize=True, max_examples=100)

@@ -13,14 +13,14 @@ UPLOAD_SECONDS = 60
 class RequestLimiter:
     """Refuses a request before its body is read, if `places` others are in progress.
 
-    A GET does next to no work and always passes, so health is answered under any load.
+    A GET that ranks nothing always passes, so health is answered under any load.
     """
 
     def __init__(self, app: ASGIApp, places: int) -> None:
         self._app, self._free = app, places
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["method"] == "GET":
+        if scope["type"] != "http" or (scope["method"] == "GET" and not _ranks(scope)):
             await self._app(scope, receive, send)
         elif not self._free:
             busy = {"detail": "The queue is full. Try again in a moment."}
@@ -32,6 +32,10 @@ class RequestLimiter:
                 await self._app(scope, _limited(receive, Headers(scope=scope)), send)
             finally:
                 self._free += 1
+
+
+def _ranks(scope: Scope) -> bool:
+    return scope["path"].endswith("/similar")
 
 
 def _limited(receive: Receive, headers: Headers) -> Receive:

@@ -2,22 +2,47 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, File, Form, HTTPException, UploadFile, status
+from fastapi import APIRouter, File, Form, HTTPException, Query, UploadFile, status
 
-from core.api.forms import listed, photo_in, repeated
+from core.api.forms import FACET, MAX_OFFSET, MAX_RESULTS, WHERE, listed, photo_in, repeated
 from core.api.visits import Change, Visit
 from core.catalogue import Listing
 from core.filters import parse_pairs
 from core.searching.engine import Engine
+from core.workflows import similarity
 
 router = APIRouter(prefix="/products", tags=["Products"])
 
-PRODUCT = "/{product_id:path}"
+PRODUCT, SIMILAR = "/{product_id:path}", "/similar"
+
+
+@router.get(PRODUCT + SIMILAR)
+async def similar(
+    visit: Visit,
+    product_id: str,
+    where: Annotated[list[str], listed(Query, WHERE)],
+    facet: Annotated[list[str], listed(Query, FACET)],
+    top: Annotated[int, Query(ge=1, le=MAX_RESULTS)] = 10,
+    offset: Annotated[int, Query(ge=0, le=MAX_OFFSET)] = 0,
+) -> dict[str, Any]:
+    """The products that are most like this one: `results` has `product` and `score`."""
+
+    def work() -> dict[str, Any]:
+        products = visit.catalogue.products
+        if product_id not in products:  # An id may itself end in /similar.
+            if product_id + SIMILAR in products:
+                return _described(products, product_id + SIMILAR)
+            raise _unknown(product_id)
+        return similarity.similar(
+            visit.catalogue, product=product_id, top=top, offset=offset, where=where, facets=facet
+        ).as_json()
+
+    return await visit.run(work)
 
 
 @router.get(PRODUCT)
 def read(visit: Visit, product_id: str) -> dict[str, Any]:
-    """A product on sale: its `id`, `name`, `fields` and number of `photos`."""
+    """A product on sale: its `id`, `name`, `fields`, `variants` and number of `photos`."""
     return _described(visit.catalogue.products, product_id)
 
 
@@ -38,7 +63,10 @@ async def add(
         catalogue = visit.catalogue
         catalogue.add(product_id, tuple(map(photo_in, photo)), name, dict(parse_pairs(field)))
         Engine.of(catalogue).index.update()
-        return _described(catalogue.products, product_id.strip())
+        is_on_sale = product_id.strip() in catalogue.products
+        return _described(
+            catalogue.products if is_on_sale else catalogue.archived, product_id.strip()
+        )
 
     return await visit.run(work)
 
@@ -61,7 +89,9 @@ def _described(products: Listing, product_id: str) -> dict[str, Any]:
     if product_id not in products:
         raise _unknown(product_id)
     product = products[product_id]
-    return vars(product) | {"photos": len(product.photos)}
+    variants = [{**each.fields, "available": each.available} for each in product.variants]
+    described = {"id": product.id, "name": product.name, "photos": len(product.photos)}
+    return described | {"fields": product.fields} | ({"variants": variants} if variants else {})
 
 
 def _unknown(product_id: str) -> HTTPException:

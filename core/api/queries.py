@@ -5,25 +5,21 @@ from typing import Annotated, Any
 from fastapi import APIRouter, File, Form, HTTPException, UploadFile, status
 
 from core import access
-from core.api.forms import listed, photo_in, repeated
+from core.api.forms import FACET, MAX_OFFSET, MAX_RESULTS, WHERE, listed, photo_in, repeated
 from core.api.visits import Visit
-from core.filters import parse_filters
 from core.methods.registry import DEFAULT_METHOD, METHODS, make_method
 from core.workflows import labelling, searching
-
-MAX_RESULTS = 1000
 
 router = APIRouter(tags=["Queries"])
 
 PhotoFile = Annotated[UploadFile, File(description="In any format that the app reads.")]
 Top = Annotated[int, Form(ge=1, le=MAX_RESULTS)]
-Filters = Annotated[
-    list[str],
-    listed(Form, "FIELD=VALUE. Values of one field are alternatives; all fields must pass."),
-]
+Offset = Annotated[int, Form(ge=0, le=MAX_OFFSET)]
+Filters = Annotated[list[str], listed(Form, WHERE)]
+Facets = Annotated[list[str], listed(Form, FACET)]
 
 
-@router.post("/search", openapi_extra=repeated("where"))
+@router.post("/search", openapi_extra=repeated("where", "facet"))
 async def search(
     visit: Visit,
     *,
@@ -31,32 +27,37 @@ async def search(
     box: Annotated[str, Form(description="left,top,right,bottom. By default it is found.")] = "",
     text: Annotated[str, Form(description="Words to search by, with or without a photo.")] = "",
     where: Filters,
+    facet: Facets,
     top: Top = 10,
+    offset: Offset = 0,
     method: Annotated[str, Form(description=", ".join(METHODS))] = DEFAULT_METHOD,
 ) -> dict[str, Any]:
     """Ranks the products by their likeness to the garment: `results` has `product` and `score`."""
 
     def work() -> dict[str, Any]:
-        catalogue, wanted = visit.catalogue, parse_filters(where)
+        catalogue = visit.catalogue
         if not access.may_run(make_method(method), catalogue, owner=visit.is_owner):
             raise HTTPException(
                 status.HTTP_403_FORBIDDEN,
                 f'"{method}" must first be fitted, which needs the token.',
             )
         query = photo_in(photo) if photo else None
+        page: dict[str, Any] = {"top": top, "offset": offset, "where": where, "facets": facet}
         return searching.search(
-            catalogue, query, box or None, text=text, method=method, top=top, where=wanted
+            catalogue, query, box or None, text=text, method=method, **page
         ).as_json()
 
     return await visit.run(work)
 
 
-@router.post("/outfit", openapi_extra=repeated("where"))
-async def outfit(visit: Visit, photo: PhotoFile, where: Filters, top: Top = 10) -> dict[str, Any]:
+@router.post("/outfit", openapi_extra=repeated("where", "facet"))
+async def outfit(
+    visit: Visit, photo: PhotoFile, where: Filters, facet: Facets, top: Top = 10, offset: Offset = 0
+) -> dict[str, Any]:
     """Gives `searches`: the answer of a search for each garment found in the photo."""
     found = await visit.run(
         lambda: searching.search_outfit(
-            visit.catalogue, photo_in(photo), top=top, where=parse_filters(where)
+            visit.catalogue, photo_in(photo), top=top, offset=offset, where=where, facets=facet
         )
     )
     return {"searches": [results.as_json() for results in found]}

@@ -1,58 +1,38 @@
 """A fixed run of products, with their ids, photos and fields as columns."""
 
-import json
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.catalogue.field_column import Codes, FieldColumn, encoded
 from core.catalogue.keys import Keys, Positions, key_of
 from core.catalogue.records import Product
+from core.catalogue.texts import SearchText
+from core.catalogue.variants import field_names
 
-
-@dataclass(frozen=True)
-class Field:
-    """The `rows` that have a field, and for each the place of its value in `values`."""
-
-    rows: NDArray[np.int32]
-    codes: NDArray[np.int32]
-    encoded_values: NDArray[np.uint8]
-
-    @cached_property
-    def values(self) -> list[str]:
-        return json.loads(self.encoded_values.tobytes())
-
-    def has_any(self, folded: Collection[str]) -> NDArray[np.bool_]:
-        """For each of `rows`, whether its value is among these, in any case."""
-        return np.isin(self._folded_keys, [key_of(value) for value in folded])[self.codes]
-
-    def rows_with(self, value: str) -> NDArray[np.int32]:
-        return self.rows[self.codes == self._code_of.get(value, -1)]
-
-    @cached_property
-    def _folded_keys(self) -> NDArray[np.int64]:
-        return np.array([key_of(value.casefold()) for value in self.values], np.int64)
-
-    @cached_property
-    def _code_of(self) -> dict[str, int]:
-        return {value: code for code, value in enumerate(self.values)}
+NUMBER_COLUMNS = ("ids", "contents", "kinds", "photo_counts", "photos", "variant_counts", "texts")
 
 
 @dataclass(frozen=True)
 class BlockColumns:
-    """`contents` has a key of each product's id, photos and kinds together."""
+    """`contents` has a key of each product's id, photos and kinds, and `texts` its `SearchText`'s.
+
+    A product without variants counts as its own single one.
+    """
 
     ids: Keys
     contents: Keys
     kinds: NDArray[np.int64]
     photo_counts: NDArray[np.int64]
     photos: Keys
-    fields: dict[str, Field]
+    variant_counts: NDArray[np.int64]
+    texts: Keys
+    fields: dict[str, FieldColumn]
 
 
 class Block:
@@ -60,6 +40,7 @@ class Block:
 
     def __init__(self, products: Sequence[Product], columns: BlockColumns | None = None) -> None:
         self.products = products
+        self._codes: dict[str, Codes] = {}
         if columns:
             self.columns = columns
 
@@ -74,47 +55,69 @@ class Block:
     def texts(self) -> list[str]:
         return [" ".join([p.id, p.name, *p.fields.values()]).casefold() for p in self.products]
 
-    def matching(self, name: str, folded: Collection[str]) -> NDArray[np.bool_]:
-        """Which rows have one of the values. A row without the field has the empty one."""
-        passing = np.full(len(self), "" in folded)
-        if field := self.columns.fields.get(name):
-            passing[field.rows] = field.has_any(folded)
-        return passing
+    @cached_property
+    def variant_owners(self) -> Codes:
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.columns.variant_counts)
+
+    def field(self, name: str) -> FieldColumn:
+        return self.columns.fields.get(name) or FieldColumn.empty(name)
+
+    def codes(self, name: str) -> Codes:
+        """Each variant's value, if any variant has one of its own, and else each product's."""
+        if name not in self._codes:
+            field, codes = self.field(name), np.zeros(len(self), np.int32)
+            codes[field.rows] = field.codes
+            if len(field.variant_rows):
+                codes = codes[self.variant_owners]
+                codes[field.variant_rows] = field.variant_codes
+            self._codes[name] = codes
+        return self._codes[name]
 
     def of_style(self, style: str) -> Positions:
         """The rows whose `style` field, or else whose id, may be this one."""
         named = np.flatnonzero(self.columns.ids == key_of(style))
-        field = self.columns.fields.get("style")
-        return np.union1d(named, field.rows_with(style)) if field else named
+        return np.union1d(named, self.field("style").rows_with(style))
+
+
+class _FieldBuilder:
+    def __init__(self) -> None:
+        self.rows, self.codes, self.variant_rows, self.variant_codes = (array("i") for _ in "1234")
+        self.values = {"": 0}
+
+    def code(self, value: str) -> int:
+        return self.values.setdefault(value, len(self.values))
+
+    def built(self, name: str) -> FieldColumn:
+        own = np.array(self.rows), np.array(self.codes)
+        variants = np.array(self.variant_rows), np.array(self.variant_codes)
+        return FieldColumn(name, *own, *variants, encoded(list(self.values)))
 
 
 def columns_of(products: Iterable[Product]) -> BlockColumns:
-    ids, contents, kinds, photo_counts, photos = (array("q") for _ in range(5))
-    fields: dict[str, tuple[array[int], array[int], dict[str, int]]]
-    fields = defaultdict(lambda: (array("i"), array("i"), {}))
+    numbers = {name: array("q") for name in NUMBER_COLUMNS}
+    ids, contents, kinds, photo_counts, photos, variant_counts, texts = numbers.values()
+    fields: dict[str, _FieldBuilder] = defaultdict(_FieldBuilder)
+    first_variant = 0
     for row, product in enumerate(products):
         ids.append(key_of(product.id))
         kinds.append(product.kinds)
         contents.append(key_of(repr((product.id, product.photos, kinds[-1]))))
         photo_counts.append(len(product.photos))
         photos.extend(map(key_of, product.photos))
+        variant_counts.append(len(product.variants) or 1)
+        texts.append(SearchText.of(product).key)
         for name, value in product.fields.items():
-            rows, codes, values = fields[name]
-            rows.append(row)
-            codes.append(values.setdefault(value, len(values)))
-    by_name = {
-        name: Field(np.array(rows), np.array(codes), encoded(list(values)))
-        for name, (rows, codes, values) in fields.items()
-    }
+            field = fields[name]
+            field.rows.append(row)
+            field.codes.append(field.code(value))
+        for name in field_names(product.variants):
+            field = fields[name]
+            field.variant_rows.extend(range(first_variant, first_variant + variant_counts[-1]))
+            field.variant_codes.extend(
+                [field.code(v.fields.get(name, "")) for v in product.variants]
+            )
+        first_variant += variant_counts[-1]
     return BlockColumns(
-        np.array(ids),
-        np.array(contents),
-        np.array(kinds),
-        np.array(photo_counts),
-        np.array(photos),
-        by_name,
+        fields={name: field.built(name) for name, field in fields.items()},
+        **{name: np.array(column) for name, column in numbers.items()},
     )
-
-
-def encoded(value: Any) -> NDArray[np.uint8]:
-    return np.frombuffer(json.dumps(value).encode(), np.uint8)

@@ -1,7 +1,7 @@
 """The products of a catalogue at one moment."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
@@ -9,13 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.catalogue.block import Block, BlockColumns
+from core.catalogue.field_column import Mask
 from core.catalogue.keys import KeyFinder, Keys, Positions, runs
 from core.catalogue.records import Product
+from core.catalogue.selection import Selection, facet
 from core.errors import RackmatchError
-from core.filters import Where
+from core.fields import field_key
+from core.filters import Bound, Condition, Where, conditions
 from core.memo import Memo
 
-FILTERS_KEPT = 16
+FILTERS_KEPT = 8
+
+Facets = dict[str, dict[str, int]]
 
 
 class Listing:
@@ -85,6 +90,11 @@ class Listing:
         return KeyFinder(self.row_keys)
 
     @cached_property
+    def text_keys(self) -> Keys:
+        """The keys of the products' `SearchText`."""
+        return self._column(lambda columns: columns.texts)[self._rows]
+
+    @cached_property
     def main_photos(self) -> Positions:
         """For each product, the position of its first photo in `photos`."""
         return np.flatnonzero(np.diff(self.owners, prepend=-1))
@@ -92,7 +102,7 @@ class Listing:
     @cached_property
     def fields(self) -> dict[str, Counter[str]]:
         """How many products have each value of each field."""
-        counts: dict[str, Counter[str]] = {name: Counter() for name in self._field_names}
+        counts: dict[str, Counter[str]] = {name: Counter() for name in self.field_names}
         for block, positions in self._placed:
             for name in counts.keys() & block.columns.fields:
                 field = block.columns.fields[name]
@@ -106,15 +116,34 @@ class Listing:
         others = self._at(np.sort(found[found >= 0]))
         return [each for each in others if each.style == product.style and each.id != product.id]
 
-    def matching(self, where: Where | None) -> NDArray[np.bool_]:
-        """Which products have one of the wanted values in every named field, in any case."""
-        allowed = np.ones(len(self), bool)
-        for name, wanted in (where or {}).items():
-            values = [wanted] if isinstance(wanted, str | int | float) else wanted
-            folded = frozenset(str(value).strip().casefold() for value in values)
-            key = (self._spelled(name), folded)
-            allowed &= self._filters.get(key, (), partial(self._passing, *key))
-        return allowed
+    def matching(self, where: Where | None) -> Mask:
+        """Which products have a variant that meets all the conditions."""
+        return np.concatenate([each.passing for each in self._selections(where)])[self._rows]
+
+    def facets(
+        self,
+        names: Iterable[str],
+        where: Where | None = None,
+        among: Mask | None = None,
+        *,
+        containing: str = "",
+    ) -> Facets:
+        """For each field, how many of the products that pass have each value, the commonest first.
+
+        Up to `MAX_FACET_VALUES` are given, of those `containing` some text.
+        """
+        asked = dict.fromkeys([names] if isinstance(names, str) else filter(None, names))
+        rows = self._listed
+        if asked and among is not None:
+            rows = [np.append(among, False)[positions] for _, positions in self._placed]
+        return {
+            name: facet(self._selections(where), rows, self._spelled(name), containing)
+            for name in asked
+        }
+
+    def value_count(self, name: str) -> int:
+        """About how many distinct texts a field has. Unlike `facets`, it reads none of them."""
+        return max(block.field(name).count for block in self._blocks)
 
     def find(self, words: str, where: Where | None = None) -> Sequence[Product]:
         """The products that pass `where`, and whose id, name and fields hold all the words."""
@@ -143,27 +172,40 @@ class Listing:
         return list(zip(self._blocks, np.split(positions, ends[:-1]), strict=True))
 
     @cached_property
-    def _field_names(self) -> dict[str, None]:
-        return {
-            name: None
-            for block, positions in self._placed
+    def _listed(self) -> list[Mask]:
+        return [positions >= 0 for _, positions in self._placed]
+
+    @cached_property
+    def field_names(self) -> list[str]:
+        names = (
+            name
+            for block, listed in zip(self._blocks, self._listed, strict=True)
             for name, field in block.columns.fields.items()
-            if (positions[field.rows] >= 0).any()
-        }
+            if listed[field.rows[:1]].any() or listed[field.rows].any()
+        )
+        return list(dict.fromkeys(names))
 
     def _spelled(self, name: str) -> str:
-        names = self._field_names
-        spellings = {known.casefold(): known for known in names}
-        known = name if name in names else spellings.get(name.strip().casefold())
-        if known is None:
-            raise RackmatchError(
-                f'No product has a field "{name}". The fields: {", ".join(names) or "none"}.'
-            )
+        """Stock is always a field, since what has none can be ordered."""
+        spellings = {field_key(known): known for known in ["stock", *self.field_names]}
+        if (known := spellings.get(field_key(name))) is None:
+            listed = ", ".join(self.field_names) or "none"
+            raise RackmatchError(f'No product has a field "{name}". The fields: {listed}.')
         return known
 
     @cached_property
     def _filters(self) -> Memo:
         return Memo(FILTERS_KEPT)
 
-    def _passing(self, name: str, folded: frozenset[str]) -> NDArray[np.bool_]:
-        return np.concatenate([block.matching(name, folded) for block in self._blocks])[self._rows]
+    def _selections(self, where: Where | None) -> list[Selection]:
+        asked = conditions(where)
+        return self._filters.get(asked, (), partial(self._select, asked))
+
+    def _select(self, asked: Sequence[Condition]) -> list[Selection]:
+        by_field = defaultdict(list)
+        for condition in asked:
+            by_field[name := self._spelled(condition.field)].append(condition)
+            fields = (block.field(name) for block in self._blocks)
+            if isinstance(condition, Bound) and not any(field.has_numbers for field in fields):
+                raise RackmatchError(f'The field "{name}" holds no numbers. Filter it with =.')
+        return [Selection(block, by_field) for block in self._blocks]

@@ -5,12 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from operator import and_, or_
+from typing import Literal
 
+from core.catalogue.variants import Variant
+from core.fields import KIND_FIELD, can_be_ordered, value_of, whole_number
 from core.kinds import ANY_KIND, PRODUCT_KINDS, Kinds, kinds_in, kinds_named
 from core.photos import Box
 
-KIND_FIELD = "item for sale"
-"""Holds the owner's own word on which kind of item is for sale."""
+Origin = Literal["source", "person", "model", "unknown"]
+"""Who gave a value. Catalogues of format 1 did not record it."""
 _TYPE_FIELD = re.compile(r"^garment$|^(?:article|product|item)?[ _]?type$|categor(?:y|ies)$")
 
 
@@ -19,25 +22,41 @@ def _is_a_type(field: str) -> bool:
     return bool(_TYPE_FIELD.search(field.casefold()))
 
 
-def whole_number(text: str) -> int | None:
-    """Exports write 12 as 12.0 or 12.0000. 12.000 is left alone, as it may be twelve thousand."""
-    match = re.fullmatch(r"(-?\d{1,9})(?:[.,](?:0|00|0000))?", text)
-    return int(match[1]) if match else None
-
-
 @dataclass(frozen=True)
 class Product:
-    """One style in one colour. `photos` are content hashes, the main photo first."""
+    """One style in one colour. `photos` are content hashes, the main photo first.
+
+    `fields` sum up the `variants`, if there are any: sizes as a list, and prices as a range.
+    With `standalone`, the field `style` holds a word such as "casual", and links no colourways.
+    """
 
     id: str
     name: str
     photos: tuple[str, ...]
     fields: Mapping[str, str] = field(default_factory=dict, hash=False)
+    variants: tuple[Variant, ...] = ()
+    standalone: bool = False
+    origins: Mapping[str, Origin] = field(default_factory=dict, compare=False, repr=False)
+
+    def origin(self, name: str) -> Origin:
+        """Who gave the value of this field."""
+        return self.origins.get(name, "source")
+
+    @property
+    def description(self) -> str:
+        return value_of(self.fields, ("description",))
+
+    @property
+    def available(self) -> bool:
+        """Whether any of it can be ordered."""
+        if self.variants:
+            return any(variant.available for variant in self.variants)
+        return can_be_ordered(self.fields.get("stock", ""))
 
     @property
     def style(self) -> str:
         """What the product has in common with its other colours."""
-        return self.fields.get("style", self.id)
+        return self.id if self.standalone else self.fields.get("style", self.id)
 
     @property
     def chosen_kind(self) -> str | None:
@@ -65,7 +84,7 @@ class Product:
         stock = self.fields.get("stock", "").replace("_", " ")
         if (count := whole_number(stock)) is not None:
             stock = f"{count} in stock" if count > 0 else "out of stock"
-        elif stock and "stock" not in stock.casefold():
+        elif stock and not re.search("stock|order", stock, re.IGNORECASE):
             stock = f"stock: {stock}"
         price = self.fields.get("price", "")
         if re.fullmatch(r"[\d.,\s–]+", price):

@@ -1,22 +1,23 @@
 """The listing of a catalogue's latest revision.
 
 A small catalogue is read whole after each change. A large one keeps a snapshot on disk and a
-journal of the ids that have changed since, so that only those are read.
+journal of the ids that have changed since, so that only those are read. A product also changes when
+its sale starts or ends.
 """
 
 import json
 import sqlite3
 import threading
+import time
 import uuid
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from core.catalogue import database
 from core.catalogue.listing import Listing
-from core.catalogue.records import Product
 from core.catalogue.snapshot import Placed, ProductSnapshot
+from core.catalogue.stored import NAMED, StoredProduct
 from core.memo import Memo
 
 LARGE = 5_000
@@ -25,12 +26,8 @@ JOURNAL = "journal/"
 """The settings with this prefix lead from a revision to the next, and name what changed."""
 
 _COUNT = "SELECT count(*) FROM products WHERE archived = ?"
-_PRODUCTS = """
-SELECT rowid, id, name, fields, (
-    SELECT group_concat(photo)
-    FROM (SELECT photo FROM photos WHERE product = products.id ORDER BY position)
-) FROM products WHERE archived = ? {} ORDER BY rowid
-"""
+_PRICED = "SELECT coalesce(max(date), -1e99) FROM sale_dates WHERE date <= ?"
+_REPRICED = "SELECT product FROM sale_dates WHERE date > min(?1, ?2) AND date <= max(?1, ?2)"
 
 
 class ListingReader:
@@ -38,30 +35,34 @@ class ListingReader:
 
     def __init__(self, path: Path, *, archived: bool) -> None:
         self._path, self._archived = path, archived
-        self._file = path.parent / "index" / f"{'archived' if archived else 'products'}-2.npz"
+        self._file = path.parent / "index" / f"{'archived' if archived else 'products'}-3.npz"
         self._snapshot: ProductSnapshot | None = None
         self._latest, self._lock = Memo(1), threading.Lock()
 
     def latest(self) -> Listing:
-        """The same object until the products change."""
+        """The same object until the products or their prices change."""
         # The lock comes first, so that a slow thread cannot bring back an older revision.
         with self._lock, database.transaction(self._path) as db:
-            return self._latest.get((), database.setting(db, "revision"), lambda: self._read(db))
+            now = time.time()
+            version = database.setting(db, "revision"), db.execute(_PRICED, [now]).fetchone()
+            return self._latest.get((), version, lambda: self._read(db, now))
 
-    def _read(self, db: sqlite3.Connection) -> Listing:
+    def _read(self, db: sqlite3.Connection, now: float) -> Listing:
         archived = self._archived
         for snapshot in filter(None, self._snapshots()):
-            if (ids := _changed_since(db, snapshot.revision)) is not None:
+            if (ids := _changed_since(db, snapshot, now)) is not None:
                 self._snapshot = snapshot
-                return snapshot.changed(ids, list(_products(db, archived, ids)))
+                return snapshot.changed(ids, list(_products(db, archived, now, ids)))
         self._snapshot = None
         if db.execute(_COUNT, [archived]).fetchone()[0] < LARGE:
             with suppress(OSError):
                 self._file.unlink()
-            return Listing(product for _, product in _products(db, archived))
+            return Listing(product for _, product in _products(db, archived, now))
         revision = str(database.setting(db, "revision"))
-        self._snapshot = ProductSnapshot.of(_products(db, archived), revision)
+        self._snapshot = ProductSnapshot.of(_products(db, archived, now), revision, now)
         with suppress(OSError):
+            for outdated in self._file.parent.glob(self._file.name.partition("-")[0] + "*.npz"):
+                outdated.unlink()
             self._snapshot.save(self._file)
         return self._snapshot.changed((), ())
 
@@ -83,27 +84,27 @@ def record(db: sqlite3.Connection, ids: Collection[str]) -> None:
         )
 
 
-def _changed_since(db: sqlite3.Connection, revision: str) -> set[str] | None:
-    """None if the journal does not lead from that revision to the latest in a few changes."""
-    latest, ids = str(database.setting(db, "revision")), set()
-    while revision != latest:
+def _changed_since(
+    db: sqlite3.Connection, snapshot: ProductSnapshot, now: float
+) -> set[str] | None:
+    """None if the journal does not lead from the snapshot to the latest in a few changes."""
+    revision, latest = snapshot.revision, str(database.setting(db, "revision"))
+    ids = {product_id for (product_id,) in db.execute(_REPRICED, [snapshot.time, now])}
+    while revision != latest and len(ids) <= MAX_CHANGES:
         if (entry := database.setting(db, f"{JOURNAL}{revision}")) is None:
             return None
         revision, changed = entry
         ids.update(changed)
-        if len(ids) > MAX_CHANGES:
-            return None
-    return ids
+    return ids if len(ids) <= MAX_CHANGES else None
 
 
 def _products(
-    db: sqlite3.Connection, archived: bool, ids: Collection[str] | None = None
+    db: sqlite3.Connection, archived: bool, now: float, ids: Collection[str] | None = None
 ) -> Iterator[Placed]:
-    rows: Iterable[Any]
     if ids is None:
-        rows = db.execute(_PRODUCTS.format(""), [archived])
+        rows = StoredProduct.select(db, "archived = ?", archived)
     else:
-        one = _PRODUCTS.format("AND id = ?")
-        rows = sorted(row for each in ids for row in db.execute(one, [archived, each]))
-    for place, product_id, name, fields, photos in rows:
-        yield place, Product(product_id, name, tuple(photos.split(",")), json.loads(fields))
+        rows = StoredProduct.select(
+            db, f"archived = ? AND {NAMED}", archived, json.dumps(list(ids))
+        )
+    return ((place, product.at(now)) for place, product in rows)

@@ -11,66 +11,67 @@ from typing import Self, TypeVar, overload
 import numpy as np
 
 from core.catalogue.array_files import load_arrays, save_arrays
-from core.catalogue.block import Block, BlockColumns, Field, columns_of, encoded
+from core.catalogue.block import NUMBER_COLUMNS, Block, BlockColumns, columns_of
+from core.catalogue.field_column import FieldColumn, encoded
 from core.catalogue.keys import KeyFinder, Keys, Positions, keys_of
 from core.catalogue.listing import Listing
 from core.catalogue.records import Product
+from core.catalogue.stored import decode_variants, encode_variants
 
 T = TypeVar("T")
 Placed = tuple[int, Product]
 """A product, after the number that orders it among the others."""
 
 PRODUCTS_KEPT = 2**16
-_NUMBER_COLUMNS = ("ids", "contents", "kinds", "photo_counts", "photos")
-_FIELD_PARTS = ("rows", "codes", "values")
+_OWN_PARTS = ("revision", "time", "records", "bounds", "places")
+_FIELD_PARTS = ("rows", "codes", "variant_rows", "variant_codes", "encoded_values")
 
 
 @dataclass(frozen=True)
 class ProductSnapshot:
-    """The products at one revision. Row i's JSON is `records[bounds[i] : bounds[i + 1]]`."""
+    """The products at one revision and time. Row i's JSON lies from `bounds[i]` in `records`."""
 
     revision: str
+    time: float
     records: np.ndarray
     bounds: np.ndarray
     places: np.ndarray
     columns: BlockColumns
 
     @classmethod
-    def of(cls, products: Iterable[Placed], revision: str) -> Self:
+    def of(cls, products: Iterable[Placed], revision: str, time: float) -> Self:
         records, bounds, places = bytearray(), array("q", [0]), array("q")
 
         def recorded() -> Iterator[Product]:
             for place, product in products:
-                parts = [product.id, product.name, product.photos, product.fields]
+                parts: list[object] = [product.id, product.name, product.photos, product.fields]
+                parts += [encode_variants(product.variants), product.standalone, product.origins]
                 records.extend(json.dumps(parts, separators=(",", ":")).encode())
                 bounds.append(len(records))
                 places.append(place)
                 yield product
 
         columns = columns_of(recorded())
-        return cls(
-            revision, np.frombuffer(records, np.uint8), np.array(bounds), np.array(places), columns
-        )
+        arrays = np.frombuffer(records, np.uint8), np.array(bounds), np.array(places)
+        return cls(revision, time, *arrays, columns)
 
     @classmethod
     def load(cls, path: Path) -> Self | None:
         if (arrays := load_arrays(path)) is None:
             return None
         fields = {
-            name: Field(*(arrays[f"{part}_{i}"] for part in _FIELD_PARTS))
+            name: FieldColumn(name, *(arrays[f"{part}_{i}"] for part in _FIELD_PARTS))
             for i, name in enumerate(json.loads(arrays["fields"].tobytes()))
         }
-        columns = BlockColumns(fields=fields, **{name: arrays[name] for name in _NUMBER_COLUMNS})
-        return cls(
-            str(arrays["revision"]), arrays["records"], arrays["bounds"], arrays["places"], columns
-        )
+        columns = BlockColumns(fields=fields, **{name: arrays[name] for name in NUMBER_COLUMNS})
+        revision, time, records, bounds, places = (arrays[name] for name in _OWN_PARTS)
+        return cls(str(revision), float(time), records, bounds, places, columns)
 
     def save(self, path: Path) -> None:
-        arrays = {name: getattr(self, name) for name in ("revision", "records", "bounds", "places")}
-        arrays |= {name: getattr(self.columns, name) for name in _NUMBER_COLUMNS}
+        arrays = {name: getattr(self, name) for name in _OWN_PARTS}
+        arrays |= {name: getattr(self.columns, name) for name in NUMBER_COLUMNS}
         for i, field in enumerate(self.columns.fields.values()):
-            parts = (field.rows, field.codes, field.encoded_values)
-            arrays |= {f"{name}_{i}": part for name, part in zip(_FIELD_PARTS, parts, strict=True)}
+            arrays |= {f"{name}_{i}": getattr(field, name) for name in _FIELD_PARTS}
         save_arrays(path, arrays | {"fields": encoded(list(self.columns.fields))})
 
     @cached_property
@@ -80,8 +81,10 @@ class ProductSnapshot:
         @lru_cache(PRODUCTS_KEPT)
         def product(row: int) -> Product:
             record = records[bounds[row] : bounds[row + 1]].tobytes().decode()
-            product_id, name, photos, fields = json.loads(record)
-            return Product(product_id, name, tuple(photos), fields)
+            product_id, name, photos, fields, variants, *rest = json.loads(record)
+            return Product(
+                product_id, name, tuple(photos), fields, decode_variants(variants), *rest
+            )
 
         return Block(_Lazy(len(bounds) - 1, product), self.columns)
 

@@ -3,16 +3,20 @@
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from core.catalogue import database, revisions
+from core.catalogue import database, photo_sources, revisions
+from core.catalogue.field_names import FieldNames
 from core.catalogue.listing import Listing
+from core.catalogue.merging import Change, Clash, NewPhoto, merge
 from core.catalogue.records import LabelledQuery
+from core.catalogue.stored import StoredProduct
 from core.errors import RackmatchError
 from core.files import write_whole
 from core.memo import Memo
@@ -25,16 +29,13 @@ CATALOGUES_KEPT = 8
 _loaded = Memo(CATALOGUES_KEPT)
 
 
-@dataclass(frozen=True)
-class Change:
-    """A new product, or news of one. What is left out stays; an empty value removes its field."""
+class Outcome(NamedTuple):
+    """What a change makes of a product."""
 
-    id: str
-    photos: Iterable[Photo] = ()
-    name: str = ""
-    fields: Mapping[str, str] = field(default_factory=dict)
-    keep_photos: bool = False
-    archived: bool = False
+    change: Change
+    old: StoredProduct | None
+    new: StoredProduct
+    clashes: list[Clash]
 
 
 class Catalogue:
@@ -112,56 +113,55 @@ class Catalogue:
         name: str = "",
         fields: Mapping[str, str] | None = None,
     ) -> None:
-        """Adds a product, or updates it: given photos replace the old, and fields are merged."""
+        """Adds a product, or updates it: given photos replace the old, and fields are merged.
+
+        The values count as a person's. An archived product returns, unless only fields are given.
+        """
         sources = photos if isinstance(photos, list | tuple) else [photos]
         stored = [read_photo(source).for_storage() for source in sources]
-        self.apply([Change(str(product_id).strip(), stored, name, fields or {})])
+        change = Change(str(product_id).strip(), stored, name, fields or {}, origin="person")
+        self.apply([change if fields and not stored else replace(change, selling="on sale")])
 
     def apply(self, changes: Iterable[Change]) -> None:
-        """Makes all the changes or none. Their photos come from `Photo.for_storage`."""
+        """Makes all the changes or none."""
         with self._changing_products() as (db, changed, released):
-            for change in changes:
-                changed.add(change.id)
-                old = db.execute("SELECT name, fields FROM products WHERE id = ?", (change.id,))
-                name, fields = old.fetchone() or (change.id, "{}")
-                before = _release_photos(db, change.id)
-                released += before
-                given = []
+            names = FieldNames(db)
+            for change, old, new, _ in outcomes(db, changes, names):
+                moved = {*new.photos} ^ {*(old.photos if old else ())}
+                released += moved
                 for photo in change.photos:
-                    released.append(photo.digest)
-                    given.append(self._store(photo))
-                kept = before if change.keep_photos or not given else []
-                photos = dict.fromkeys([*kept, *given])
-                if not change.id or not photos:
-                    raise RackmatchError(f'The product "{change.id}" needs an id and a photo.')
-                merged = json.loads(fields) | {k: str(v).strip() for k, v in change.fields.items()}
-                db.execute(
-                    "INSERT INTO products VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) "
-                    "DO UPDATE SET name = ?2, fields = ?3, archived = ?4",
-                    (
-                        change.id,
-                        change.name or name,
-                        json.dumps({k: v for k, v in merged.items() if v}),
-                        change.archived,
-                    ),
-                )
-                rows = [(change.id, position, photo) for position, photo in enumerate(photos)]
-                db.executemany("INSERT INTO photos VALUES (?, ?, ?)", rows)
+                    if not isinstance(photo, str) and photo.digest in new.photos:
+                        self._store(photo)
+                if not all(self.photo_path(each).exists() for each in moved & {*new.photos}):
+                    raise RackmatchError(f'A photo of "{new.id}" was just deleted. Import again.')
+                if new != old:
+                    new.write(db, old)
+                    changed.add(new.id)
+            names.save(db)
 
     def remove(self, *product_ids: str) -> None:
         """Deletes the products and their photos. Queries that name them stay."""
         with self._changing_products() as (db, changed, released):
             changed.update(product_ids)
             for product_id in dict.fromkeys(product_ids):
-                if not db.execute("DELETE FROM products WHERE id = ?", (product_id,)).rowcount:
+                if not (product := StoredProduct.read(db, product_id)):
                     raise RackmatchError(
                         f'The catalogue has no product "{product_id}". Nothing was removed.'
                     )
-                released += _release_photos(db, product_id)
+                product.delete(db)
+                released += product.photos
 
     def archive(self, *product_ids: str) -> None:
-        """Takes products out of search, whole. Adding one again brings it back."""
-        self.apply(Change(product_id, archived=True) for product_id in product_ids)
+        """Takes products out of search, whole. Only `add` brings one back, and no import does."""
+        self.apply(Change(each, origin="person", withdrawn=True) for each in product_ids)
+
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        """The database at one moment. Changes wait until the block ends."""
+        return database.transaction(self._path)
+
+    def save_photo_sources(self, sources: photo_sources.PhotoSources, *, only: bool) -> None:
+        with database.transaction(self._path, write=True) as db:
+            photo_sources.save_sources(db, sources, only=only)
 
     def query_sets(self) -> list[str]:
         with database.transaction(self._path) as db:
@@ -245,12 +245,13 @@ class Catalogue:
         try:
             with database.transaction(self._path, write=True) as db:
                 yield db, changed, released
-                revisions.record(db, changed)
+                if changed:
+                    revisions.record(db, changed)
         finally:
             if released:
                 self._delete_unused(released)
 
-    def _store(self, photo: Photo) -> str:
+    def _store(self, photo: NewPhoto) -> str:
         """Called under the write lock, as `_delete_unused` is, so the two cannot cross."""
         path = self.photo_path(photo.digest)
         if not path.exists() or path.stat().st_size != len(photo.data):
@@ -258,18 +259,27 @@ class Catalogue:
         return photo.digest
 
     def _delete_unused(self, digests: Iterable[str]) -> None:
-        used = "SELECT 1 FROM photos WHERE photo = ?1 UNION SELECT 1 FROM queries WHERE photo = ?1"
+        used = (
+            "SELECT 1 FROM photos WHERE photo = ?1 UNION ALL SELECT 1 FROM queries WHERE photo = ?1"
+        )
         with database.transaction(self._path, write=True) as db:
-            for digest in digests:
+            for digest in set(digests):
                 if not db.execute(used, (digest,)).fetchone():
+                    db.execute("DELETE FROM photo_sources WHERE photo = ?", (digest,))
                     self.photo_path(digest).unlink(missing_ok=True)
 
 
-def _release_photos(db: sqlite3.Connection, product_id: str) -> list[str]:
-    rows = db.execute(
-        "DELETE FROM photos WHERE product = ? RETURNING position, photo", (product_id,)
-    )
-    return [photo for _, photo in sorted(rows)]
+def outcomes(
+    db: sqlite3.Connection | None, changes: Iterable[Change], names: FieldNames
+) -> Iterator[Outcome]:
+    """Writes nothing. With no database, they are those in a new catalogue."""
+    now = time.time()
+    for change in changes:
+        old = StoredProduct.read(db, change.id) if db else None
+        new, clashes = merge(old, change.respelled(names.spell), now)
+        if not new.id or not new.photos:
+            raise RackmatchError(f'The product "{change.id}" needs an id and a photo.')
+        yield Outcome(change, old, new, clashes)
 
 
 def _box(text: str) -> Box | None:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @click.command("import")
-@click.argument("source", type=console.PATH)
+@click.argument("source")
 @click.option("--images", type=console.PATH, help="Where a table's photos are.")
 @click.option(
     "--ids",
@@ -30,10 +30,18 @@ if TYPE_CHECKING:
 )
 @click.option("--sync", is_flag=True, help="Preview, then archive products that SOURCE lacks.")
 @click.option("--yes", "-y", is_flag=True, help="Sync without asking.")
+@click.option(
+    "--max-archive",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Let the sync archive up to N products. By default the limit is a third.",
+)
+@click.option("--prefer-source", is_flag=True, help="Let changed values replace a person's.")
+@click.option("--refresh-photos", is_flag=True, help="Fetch the photos that are known, too.")
 @click.option("--ray", metavar="ADDRESS", help="Extract features on this Ray cluster: HOST:PORT.")
 @console.common_options
-def import_(source: Path, sync: bool, yes: bool, **options: Any) -> None:
-    """Add a folder of photos, a zip or a product table, and index it."""
+def import_(source: str, sync: bool, yes: bool, **options: Any) -> None:
+    """Add a folder of photos, a zip, a product table or a feed's URL, and index it."""
     from core.workflows.importing import import_products
 
     options |= {"sync": sync and partial(_confirm, yes=yes), "progress": console.progress}
@@ -43,6 +51,8 @@ def import_(source: Path, sync: bool, yes: bool, **options: Any) -> None:
     console.say(f"Catalogue: {report.catalogue.name}, in {report.folder}", aside=True)
     if not console.wants_json():
         console.say_skipped(report.skipped)
+        for clash in report.clashes:
+            console.say(f"Clash: {clash}. --prefer-source takes that.", aside=True)
     console.answer(report.as_json(), report.summary)
 
 

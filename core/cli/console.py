@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from core.errors import RackmatchError
-from core.filters import parse_filters, parse_pairs
+from core.filters import conditions, parse_groups, parse_pairs
 
 if TYPE_CHECKING:
     from core.catalogue import Catalogue, Skipped
-    from core.methods.results import Hit
+    from core.methods.results import Ranking
     from core.photos import Box, Photo
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -25,7 +25,7 @@ CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def pairs_option(
-    *names: str, metavar: str, help: str, parse: Callable[..., Any] = parse_filters
+    *names: str, metavar: str, help: str, parse: Callable[..., Any] = parse_groups
 ) -> Callable[[F], F]:
     """A repeatable NAME=VALUE. By default the command gets the values given for each name."""
 
@@ -50,6 +50,22 @@ _json_option = _shared("--json", is_flag=True, help="Print one JSON object a lin
 settings_option = pairs_option(
     "--set", "settings", metavar="KEY=VALUE", help="A setting.", parse=parse_pairs
 )
+
+
+def listing_options(command: F) -> F:
+    """--where, --facet, --top and --offset."""
+    where = pairs_option(
+        "--where",
+        metavar="CONDITION",
+        help='Only these products: size=M, "price<50", "stock>0". All must hold on one variant.',
+        parse=lambda texts, _: conditions(texts),
+    )
+    facets = click.option(
+        "--facet", "facets", multiple=True, metavar="FIELD", help="Count this field's values."
+    )
+    top = click.option("--top", default=10, type=click.IntRange(min=1))
+    offset = click.option("--offset", default=0, type=click.IntRange(min=0), help="Hits to skip.")
+    return where(facets(top(offset(command))))
 
 
 def common_options(command: F) -> F:
@@ -124,10 +140,12 @@ def say_table(rows: Sequence[Mapping[str, str]]) -> None:
         say("  ".join(row[column].ljust(width) for column, width in widths.items()).rstrip())
 
 
-def hit_lines(hits: Iterable["Hit"]) -> Iterator[str]:
-    for rank, hit in enumerate(hits, 1):
+def hit_lines(hits: "Ranking") -> Iterator[str]:
+    for rank, hit in enumerate(hits, hits.offset + 1):
         title = hit.details.name * (hit.details.name != hit.product)
         yield f"{rank:4}. {hit.score:.3f}  {hit.product}  {title}".rstrip()
+    for name, counts in hits.facets.items():
+        yield f"{name}: {', '.join(f'{value} ({count:,})' for value, count in counts.items())}"
 
 
 def read_queries(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -117,7 +116,7 @@ def label(
 @click.option(
     "--model", "models", multiple=True, help=f"pretrained, {TRAINABLE}. Repeat it to compare."
 )
-@click.option("--top", default=10, type=click.IntRange(min=1))
+@console.listing_options
 @click.option("--duplicates", is_flag=True, help="List the catalogue's near-duplicate listings.")
 @csv_option
 @console.common_options
@@ -125,29 +124,34 @@ def similar(
     photos: tuple[Path, ...],
     products: tuple[str, ...],
     models: tuple[str, ...],
-    top: int,
     duplicates: bool,
     table: Path | None,
+    **options: Any,
 ) -> None:
     """Find the products that are most like photos, or like other products."""
     from core.workflows import reviewing, similarity
 
     _one_job({"PHOTOS": photos, "--product": products, "--duplicates": duplicates})
     catalogue = console.open_catalogue()
+    if duplicates and options["where"]:
+        raise click.UsageError("--duplicates lists the whole catalogue's. Leave out --where.")
     if duplicates:
         pairs = reviewing.near_duplicates(catalogue, console.progress)
         _report([pair.as_json() for pair in pairs], table)
         return
-    find = partial(similarity.similar, catalogue, top=top, progress=console.progress)
+    options["progress"] = console.progress
     by_photo = ((name, photo, None) for name, photo, _ in console.read_queries(photos, boxed=False))
     with _written(table) as rows:
         for name, photo, product in by_photo if photos else ((p, None, p) for p in products):
             for model in models or [None]:
-                found = find(photo, product=product, model=model)
+                found = similarity.similar(
+                    catalogue, photo, product=product, model=model, **options
+                )
                 query = {"photo" if photos else "query": name, "model": found.model}
                 rows += [query | {"product": each.product, "score": each.score} for each in found]
                 shares = [f"{field} {share:.0%}" for field, share in found.agreement.items()]
                 agreement = f" Same label: {', '.join(shares)}." * bool(shares)
+                agreement += " No product passes the filters." * (not found.total)
                 heading = f"{name}, by {found.model}.{agreement}"
                 console.answer(query | found.as_json(), heading, *console.hit_lines(found))
 

@@ -14,8 +14,7 @@ from core.cli import console
 @click.option("--text", metavar="WORDS", help="Search by words, or refine a photo with them.")
 @click.option("--outfit", is_flag=True, help="Search for every garment found, not only the first.")
 @click.option("--method", default="match")
-@click.option("--top", default=10, type=click.IntRange(min=1))
-@console.pairs_option("--where", metavar="FIELD=VALUE", help="Search only these products.")
+@console.listing_options
 @console.settings_option
 @console.common_options
 def search(queries: tuple[Path, ...], box: str | None, outfit: bool, **options: Any) -> None:
@@ -34,10 +33,9 @@ def search(queries: tuple[Path, ...], box: str | None, outfit: bool, **options: 
         else:
             searches = [searching.search(catalogue, photo, region, **options)]
         for found in searches:
-            verdict = found.verdict if found else "No product passes the filters"
             garment = found.garments[0] if found.garments and found.box else None
             place = f", {garment.name} at {garment.box}" if garment else ""
-            heading = f"{name or options['text']}{place}. {verdict}."
+            heading = f"{name or options['text']}{place}. {found.verdict}."
             console.answer({"photo": name, **found.as_json()}, heading, *console.hit_lines(found))
 
 

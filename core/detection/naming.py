@@ -43,6 +43,11 @@ def nearest_noun(pooled: np.ndarray) -> str:
     return [*NOUNS, *STRANGERS][(_nouns()[0] @ pooled).argmax()]
 
 
+def noun_cosines(pooled: np.ndarray) -> list[np.ndarray]:
+    """(n, dim) vectors' cosines with the nouns for things to wear, and with the `STRANGERS`."""
+    return np.split(pooled @ _nouns()[0].T, [len(NOUNS)], axis=1)
+
+
 def kinds_of(garment: Garment) -> Kinds:
     """What it may be, at first sight."""
     if garment.chances is None:

@@ -42,6 +42,11 @@ def embed_one(text: str, progress: Progress = silent) -> np.ndarray:
     return unit(network(tokens[None])[0][0])
 
 
+def is_common_word(word: str) -> bool:
+    """Whether the text model has a token for it, as for the usual words of many languages."""
+    return _tokenizer(BACKBONE.tokenizer.fetch()).token_to_id(f"\u2581{word}") is not None
+
+
 def checked(text: str) -> str:
     """The text with single spaces."""
     if len(text) > MAX_CHARACTERS:

@@ -7,15 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from core.catalogue import Listing, Product
-from core.catalogue.records import KIND_FIELD
 from core.errors import RackmatchError
+from core.fields import STANDARD, field_key, is_empty
 
-EMPTY = frozenset({"", "na", "n/a"})
 MAX_HEADS = 32
 MAX_CLASSES = 2000
 MAX_CLASSES_UNASKED = 300
-# A photo does not show these.
-NOT_LABELS = frozenset({"price", "stock", "link", "style", "size", KIND_FIELD})
+NOT_LABELS = frozenset({*STANDARD, "description", "status"})
 
 
 @dataclass(frozen=True)
@@ -37,10 +35,6 @@ class Head:
         """Each product's class: -1 where its label is empty, or is none of the classes."""
         numbers = {values: i for i, values in enumerate(self.classes)}
         return np.array([numbers.get(label_of(p, self.fields), -1) for p in products], np.int32)
-
-
-def is_empty(value: str) -> bool:
-    return value.casefold() in EMPTY
 
 
 def label_of(product: Product, fields: Sequence[str]) -> tuple[str, ...]:
@@ -74,11 +68,10 @@ def heads_for(products: Listing, names: Sequence[str]) -> tuple[Head, ...]:
 
 
 def _fields(products: Listing, name: str) -> tuple[str, ...]:
-    known = {field.casefold(): field for field in products.fields}
-    known |= {field: field for field in products.fields}
+    known = {field_key(field): field for field in products.field_names}
     fields = []
-    for part in [name] if name.strip().casefold() in known else name.split("+"):
-        if not (field := known.get(part.strip()) or known.get(part.strip().casefold())):
+    for part in [name] if field_key(name) in known else name.split("+"):
+        if not (field := known.get(field_key(part))):
             listed = ", ".join(products.fields) or "none"
             raise RackmatchError(f'No product has a field "{part}". The fields: {listed}.')
         fields.append(field)

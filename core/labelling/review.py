@@ -7,7 +7,8 @@ import numpy as np
 
 from core.catalogue import Catalogue, Change, Listing, Product
 from core.errors import RackmatchError
-from core.labelling.heads import Head, is_empty
+from core.fields import is_empty
+from core.labelling.heads import Head
 from core.labelling.predictor import Predictions
 
 DOUBT = 0.8
@@ -81,7 +82,7 @@ def fill(catalogue: Catalogue, suggested: Iterable[Suggestion]) -> int:
         if product_id in products and is_empty(products[product_id].fields.get(each.field, "")):
             fields.setdefault(product_id, {})[each.field] = each.value
     if fields:
-        catalogue.apply(Change(product_id, fields=new) for product_id, new in fields.items())
+        catalogue.apply(Change(each, fields=new, origin="model") for each, new in fields.items())
     return sum(map(len, fields.values()))
 
 
@@ -91,11 +92,9 @@ def decide(catalogue: Catalogue, field: str, values: Mapping[str, str]) -> None:
     chosen = {product_id: value.strip() for product_id, value in values.items()}
     if not field.strip() or not all(chosen.values()):
         raise RackmatchError("A correction needs a field and a value. Nothing was changed.")
-    if changes := [
-        Change(product_id, fields={field: value})
+    catalogue.apply(
+        Change(products[product_id].id, fields={field: value}, origin="person", confirms=True)
         for product_id, value in chosen.items()
-        if products[product_id].fields.get(field) != value
-    ]:
-        catalogue.apply(changes)
+    )
     confirmed = [[product_id, field, value] for product_id, value in chosen.items()]
     catalogue.save_setting(CONFIRMED, [*catalogue.setting(CONFIRMED, []), *confirmed])

@@ -63,19 +63,22 @@ class Match(Pooled):
         # Every cue only adds, so each stage's products stay ahead of those beyond it.
         scores = weights["pooled"] * found.by_product
         np.maximum.at(scores, np.append(owners, products), np.append(rough, shortlist.totals))
-        if len(set(owners)) < query.top and (rest := query.allowed & np.isinf(scores)).any():
+        is_short = np.count_nonzero(own) < query.top
+        if is_short and (rest := query.allowed & ~own & np.isinf(scores)).any():
             scores[rest] = weights["pooled"] * view.scores(vector, rest, query.top)[rest]
         own[products[shortlist.ranking[0]]] = True
         np.minimum(scores - 1, 0, out=scores, where=~own)
         return Scoring(scores, votes, replace(evidence, shortlist=shortlist))
 
     def _candidates(self, vector: np.ndarray, own: Allowed, close: Allowed, top: int) -> Nearest:
-        """Among the products of near kinds too, unless those crowd out the item's own."""
-        wanted = max(top, self.shortlist)
-        found = self.view_.candidates(vector, close, wanted)
+        """Among the products of near kinds too, unless those crowd out the item's own.
+
+        They do not depend on `top`, so that one page of results leads on from another.
+        """
+        found = self.view_.candidates(vector, close, self.shortlist)
         count = np.count_nonzero(own[np.unique(self.products_.owners[found.photos])])
         if count < top and count < np.count_nonzero(own):
-            more = self.view_.candidates(vector, own, wanted)
+            more = self.view_.candidates(vector, own, top)
             return replace(found, by_product=np.maximum(found.by_product, more.by_product))
         return found
 

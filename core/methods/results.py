@@ -1,12 +1,13 @@
 """What searching and finding similar products return."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, overload
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Self, overload
 
 import numpy as np
 
 from core.catalogue import Listing, Product
+from core.catalogue.listing import Facets
 from core.detection.garment import Garment
 from core.errors import RackmatchError
 from core.index.view import Allowed
@@ -28,9 +29,16 @@ class Hit:
 
 @dataclass(frozen=True)
 class Ranking(Sequence[Hit]):
-    """The hits, best first and one a product."""
+    """The hits, best first and one a product. They follow the first `offset` of `total` products.
+
+    `facets` has, for each field that was asked for, how many of those products have each value.
+    """
 
     hits: tuple[Hit, ...]
+    _: KW_ONLY
+    offset: int = 0
+    total: int = 0
+    facets: Facets = field(default_factory=dict, hash=False)
 
     def __len__(self) -> int:
         return len(self.hits)
@@ -43,10 +51,17 @@ class Ranking(Sequence[Hit]):
         return self.hits[index]
 
     def as_json(self) -> dict[str, Any]:
-        return {"results": [{"product": hit.product, "score": round(hit.score, 6)} for hit in self]}
+        hits = [{"product": hit.product, "score": round(hit.score, 6)} for hit in self]
+        facets = {"facets": self.facets} if self.facets else {}
+        return {"results": hits, "total": self.total, **facets}
+
+    def page(self, offset: int, facets: Facets) -> Self:
+        return replace(self, hits=self.hits[offset:], offset=offset, facets=facets)
 
 
-def check_top(top: int) -> None:
+def check_page(top: int, offset: int) -> None:
+    if offset < 0:
+        raise RackmatchError(f"Cannot skip {offset} results. Give an offset of 0 or more.")
     if top < 1:
         raise RackmatchError(f"Cannot show the top {top} results. Ask for 1 or more.")
 
@@ -72,6 +87,8 @@ class Results(Ranking):
     ranking_seconds: float = 0
     votes: Votes | None = field(default=None, repr=False, compare=False)
     evidence: MatchEvidence | None = field(default=None, repr=False, compare=False)
+    fitting: Allowed | None = field(default=None, repr=False, compare=False)
+    """In a search by words alone, the products that they fit."""
 
     @property
     def seconds(self) -> float:
@@ -85,6 +102,11 @@ class Results(Ranking):
 
     @property
     def verdict(self) -> str:
+        if not self.total:
+            is_words = self.fitting is not None
+            return "No product fits these words" if is_words else "No product passes the filters"
+        if not self.hits:
+            return f"There are only {self.total:,} results"
         if self.confidence is None:
             return "The nearest products"
         chance = f"{min(max(self.confidence, 0.01), 0.99):.0%} likely"
@@ -102,4 +124,5 @@ class Results(Ranking):
             "confidence": self.confidence and round(self.confidence, 4),
             "other_colour": self.other_colour,
             **super().as_json(),
+            **({} if self.hits else {"message": self.verdict}),
         }

@@ -20,6 +20,10 @@ class Calibration:
     match_threshold: float
     words_weight: float
     """Cosines with words differ far less from product to product than those between photos."""
+    keyword_weight: float
+    """The cosine that it is worth to have all of a search's words as labels."""
+    min_words_lead: float
+    """Words whose nearest photos suit them by less than this describe nothing in the shop."""
     adapter_shrinkage: float
     adapter_blend: tuple[float, float, float]
     """A constant, and the weights of the plain and the adapted cosine."""
@@ -123,6 +127,9 @@ BACKBONE = Backbone(
         # On the tuning set, 3.5% of unstocked garments reach it.
         match_threshold=0.70,
         words_weight=12.0,
+        # benchmarks/keywords.py --tune gives the figures behind these two.
+        keyword_weight=0.25,
+        min_words_lead=0.045,
         # Fitted on the tuning set, by cross-validation.
         adapter_shrinkage=3.0,
         adapter_blend=(0.3, 0.2, 0.65),

@@ -11,12 +11,14 @@ from core.errors import RackmatchError
 from core.features import PRODUCT
 from core.files import stamp
 from core.index.index import Index
+from core.index.keywords import KeywordIndex
 from core.index.view import IndexView
 from core.jobs import Progress, rough_duration, silent
 from core.memo import Memo
 from core.methods import history
 from core.methods.history import History
 from core.methods.method import Cost, Method
+from core.searching.keywords import KeywordSearch
 
 M = TypeVar("M", bound=Method)
 T = TypeVar("T")
@@ -32,6 +34,7 @@ class Engine:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue, self.index = catalogue, Index(catalogue)
+        self._keywords = KeywordIndex(catalogue)
         self.history_path = catalogue.folder / history.FILE
         self.models, self._methods = Memo(MODELS_KEPT), Memo(METHODS_KEPT)
 
@@ -48,6 +51,18 @@ class Engine:
     def vocabulary(self) -> FinderVocabulary:
         typed = str(self.catalogue.setting(WORDS_SETTING) or APPAREL)
         return self.models.get(WORDS_SETTING, typed, lambda: FinderVocabulary.parse(typed))
+
+    def update(self, progress: Progress = silent) -> None:
+        """Brings the indexes of photos and of words up to date, so that no search has to."""
+        self.index.update(progress)
+        self._keywords.update(progress)
+
+    def keywords(self, products: Listing, progress: Progress = silent) -> KeywordSearch:
+        def search() -> KeywordSearch:
+            self._keywords.update(progress)
+            return KeywordSearch(self._keywords, products)
+
+        return self.models.get("keywords", products, search)
 
     def from_file(self, path: Path, load: Callable[[Path], T]) -> T:
         return self.models.get(path, stamp(path), lambda: load(path))

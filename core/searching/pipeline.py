@@ -15,8 +15,10 @@ from core.methods.method import Method, Query, Scoring
 from core.methods.pooled import Pooled
 from core.methods.results import Results, top_hits
 from core.photos import Box
+from core.searching.by_words import rank_by_words
 from core.searching.confidence import Judgement, judge
 from core.searching.engine import Engine
+from core.searching.keywords import KeywordScores
 from core.threads import single_blas_thread
 
 # An item whose box fills this much of the photo is searched without a closer look.
@@ -42,19 +44,25 @@ class Pipeline:
     extraction_seconds: float = 0
 
     @single_blas_thread()
-    def results(self, region: Region | None) -> Results:
-        """With no region, it searches by the words alone."""
+    def results(self, region: Region) -> Results:
         if not self.allowed.any():
-            return Results((), region.box if region else None, confidence=0)
+            return Results((), region.box, confidence=0)
         start = time.perf_counter()
-        return self._results(
-            *(self.scored(region) if region else (Detection(), self._rank_words())), start
-        )
+        return self._results(*self.scored(region), start)
 
     @single_blas_thread()
-    def outfit(self, region: Region | None) -> list[Results]:
+    def by_words(self, keywords: KeywordScores) -> Results:
+        if not self.allowed.any():
+            return Results((), None, confidence=0)
+        start = time.perf_counter()
+        scores, fitting = rank_by_words(self._view, keywords, self.words, self.allowed, self.top)
+        results = replace(self, allowed=fitting)._results(Detection(), Scoring(scores), start)
+        return replace(results, fitting=fitting)
+
+    @single_blas_thread()
+    def outfit(self, region: Region) -> list[Results]:
         """One search for each item found, in the order of `garments`."""
-        if not region or region.box or not (self.method.uses_box and self.allowed.any()):
+        if region.box or not (self.method.uses_box and self.allowed.any()):
             return [self.results(region)]
         start = time.perf_counter()
         searches = self._searches(region, of_all=True)
@@ -113,6 +121,7 @@ class Pipeline:
             time.perf_counter() - start - self.extraction_seconds,
             scoring.votes,
             scoring.evidence,
+            total=int(np.count_nonzero(self.allowed)),
         )
 
     def describe(self, extractor: Extractor[F], region: Region) -> F:
@@ -133,10 +142,6 @@ class Pipeline:
             return None
         offset = self.engine.history.applied.verdict_offset
         return judge(scoring.evidence.shortlist, int(np.count_nonzero(self.allowed)), offset)
-
-    def _rank_words(self) -> Scoring:
-        assert self.words is not None
-        return Scoring(self._view.scores(self.words, self.allowed, self.top))
 
     @property
     def _view(self) -> IndexView:

@@ -1,6 +1,7 @@
 """Rules on the addresses that a download may connect to."""
 
 import ipaddress
+import re
 from collections.abc import Callable
 
 AddressRule = Callable[[str], bool]
@@ -20,3 +21,8 @@ def is_public(address: str) -> bool:
 def anywhere(address: str) -> bool:
     """The rule for URLs that the user named at their own computer."""
     return True
+
+
+def is_web_page(start: bytes) -> bool:
+    """Whether a download that starts like this is a page, where a photo or a feed was expected."""
+    return bool(re.match(rb"(?i)\W*?<(?:!doctype html|html|head|body|script|meta|!--)", start))

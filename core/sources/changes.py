@@ -1,33 +1,71 @@
 """What importing a source would change in a catalogue."""
 
+import json
+import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from core.catalogue import Catalogue, Change, Listing, Product, Skipped
-from core.sources import formats
-from core.sources.entries import Contents, Entry
+from core.catalogue import Catalogue, Change, Product, Skipped
+from core.catalogue.stored import NAMED, StoredProduct
+from core.errors import RackmatchError
+from core.sources.entries import Contents, Entry, PhotoRef
+from core.sources.identities import KnownProducts
+from core.sources.product_tables import MAX_COLOURWAYS
 from core.sources.staging import Staged, StagedPhoto
-from core.sources.tables import plain
 
 # Two or three ids with one photo are duplicate listings. More are a size chart or a placeholder.
 MAX_STYLES_PER_PHOTO = 3
-# A column called "style" may hold words such as "casual", which link nothing.
-MAX_COLOURWAYS = 30
+_LINKED = """details GLOB '*"variants"*' OR fields GLOB '*"style"*'"""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Known before any photo is read. `missing` are the products that a sync would archive."""
+    """Known before any photo is read."""
 
     entries: Sequence[Entry]
-    known: frozenset[str]
-    missing: tuple[Product, ...]
+    known: frozenset[str] = frozenset()
+    on_sale: int = 0
+    cut_off: str = ""
+    find_missing: Callable[[], Iterable[Product]] = tuple
+
+    @cached_property
+    def missing(self) -> tuple[Product, ...]:
+        """The products that a sync would archive."""
+        return tuple(self.find_missing())
 
     @property
     def summary(self) -> str:
         again = sum(entry.id in self.known for entry in self.entries)
         return f"{len(self.entries) - again:,} new, {again:,} already in the catalogue"
+
+    @property
+    def is_drastic(self) -> bool:
+        """Whether a sync would archive over a third of the products on sale."""
+        return 3 * len(self.missing) > self.on_sale
+
+    @property
+    def photos(self) -> Iterator[PhotoRef]:
+        return (photo for entry in self.entries for photo in (*entry.photos, *entry.gallery))
+
+    def check_sync(self, max_archive: int | None = None) -> None:
+        """Refuses a source that looks incomplete."""
+        count = len(self.missing)
+        if self.cut_off:
+            raise RackmatchError(
+                f"{self.cut_off}: the file ends in the middle of this row, so nothing was changed. "
+                "Export it again. If the row is whole, add a line break after it."
+            )
+        if not self.entries:
+            raise RackmatchError("The source lists no products, so there is nothing to sync with.")
+        if self.is_drastic if max_archive is None else count > max_archive:
+            limit = "a third of them" if max_archive is None else f"the {max_archive:,} allowed"
+            raise RackmatchError(
+                f"The sync would archive {count:,} of {self.on_sale:,} products, which is over "
+                f"{limit}, so nothing was changed. If the source is complete, pass "
+                f"--max-archive {count}."
+            )
 
 
 @dataclass(frozen=True)
@@ -36,64 +74,71 @@ class Accepted:
 
     entry: Entry
     photos: tuple[StagedPhoto, ...]
+    gallery: tuple[StagedPhoto, ...]
     incomplete: bool
 
-    def change(self) -> Change:
-        entry, photos = self.entry, (photo.read() for photo in self.photos)
-        return Change(entry.id, photos, entry.name, entry.fields, self.incomplete, entry.archived)
+    def change(self, *, overrule: bool) -> Change:
+        photos = [photo.digest if photo.is_stored else photo for photo in self.photos]
+        return self.entry.change(photos, keep_photos=self.incomplete, overrule=overrule)
 
 
 def plan(contents: Contents, catalogue: Catalogue | None) -> Plan:
-    none = Listing(())
-    on_sale, archived = (catalogue.products, catalogue.archived) if catalogue else (none, none)
-    known = {product.id: product for product in (*on_sale, *archived)}
-    entries = list(_under_known_ids(contents.entries, known))
+    if catalogue is None:
+        return Plan(contents.entries, cut_off=contents.cut_off)
+    with catalogue.reading() as db:
+        archived = dict(db.execute("SELECT id, archived FROM products ORDER BY rowid"))
+
+    def read(ids: Collection[str], condition: str = "0") -> list[Product]:
+        with catalogue.reading() as db:
+            found = StoredProduct.select(db, f"{NAMED} OR {condition}", json.dumps([*ids]))
+            return [product.at(time.time()) for _, product in found]
+
+    new = (entry for entry in contents.entries if entry.id not in archived)
+    others = {each for entry in new for each in (entry.alias, entry.fields.get("style", ""))}
+    entries = KnownProducts(archived, lambda: read(others, _LINKED)).identify(contents)
+    on_sale = [product_id for product_id, is_archived in archived.items() if not is_archived]
     spared = {entry.id for entry in entries} | contents.unread
-    missing = [p for p in on_sale if p.id not in spared and p.style not in contents.unread]
-    return Plan(entries, frozenset(known), tuple(missing))
+
+    def missing() -> list[Product]:
+        unlisted = read([each for each in on_sale if each not in spared])
+        return [product for product in unlisted if product.style not in contents.unread]
+
+    return Plan(entries, frozenset(archived), len(on_sale), contents.cut_off, missing)
 
 
 def accept(plan: Plan, staged: Staged, *, verbatim: bool) -> tuple[list[Accepted], list[Skipped]]:
     """A new product needs a usable photo of its own. A known one may bring only its fields."""
-    shared, skipped = (set(), []) if verbatim else _shared(plan.entries, staged)
-    accepted = []
+    shared = {} if verbatim else shared_photos(plan.entries, staged)
+    accepted, skipped = [], list(shared.values())
+
+    def usable(photos: Sequence[PhotoRef]) -> tuple[StagedPhoto, ...]:
+        results = (staged[photo] for photo in photos)
+        sound = {r.digest: r for r in results if not isinstance(r, str) and r.digest not in shared}
+        return tuple(sound.values())
+
     for entry in plan.entries:
-        results = [staged[photo] for photo in entry.photos]
+        results = [staged[photo] for photo in (*entry.photos, *entry.gallery)]
         faults = [Skipped(entry.place, result) for result in results if isinstance(result, str)]
-        photos = {r.digest: r for r in results if not isinstance(r, str) and r.digest not in shared}
         skipped += faults
-        if photos or entry.id in plan.known:
-            accepted.append(Accepted(entry, tuple(photos.values()), bool(faults)))
+        if (photos := usable(entry.photos)) or entry.id in plan.known:
+            accepted.append(Accepted(entry, photos, usable(entry.gallery), bool(faults)))
         elif not faults:
             reason = f'The product "{entry.id}" has no photo{" of its own" * bool(results)}.'
             skipped.append(Skipped(entry.place, reason))
     return accepted, skipped
 
 
-def _under_known_ids(entries: Sequence[Entry], known: Mapping[str, Product]) -> Iterator[Entry]:
-    taken = {entry.id for entry in entries}
-    for entry in entries:
-        earlier = None if entry.id in known or entry.alias in taken else known.get(entry.alias)
-        if earlier and _colour(earlier.fields) == _colour(entry.fields):
-            taken.add(earlier.id)
-            entry = replace(entry, id=earlier.id)
-        yield entry
-
-
-def _colour(fields: Mapping[str, str]) -> list[str]:
-    return [value.casefold() for key, value in fields.items() if plain(key) in formats.COLOUR]
-
-
-def _shared(entries: Sequence[Entry], staged: Staged) -> tuple[set[str], list[Skipped]]:
-    """The photos that too many styles have, by content, and a report of each."""
+def shared_photos(entries: Sequence[Entry], staged: Staged) -> dict[str, Skipped]:
+    """A report of each photo that too many styles have, by its content."""
     owners: dict[str, dict[str, str]] = defaultdict(dict)
     names: dict[str, str] = {}
     for entry in entries:
-        for photo in entry.photos:
-            if not isinstance(result := staged[photo], str):
-                owners[result.digest][entry.id] = entry.fields.get("style") or entry.id
+        style = entry.id if entry.standalone else entry.fields.get("style") or entry.id
+        for photo in (*entry.photos, *entry.gallery):
+            if isinstance(result := staged.get(photo), StagedPhoto):
+                owners[result.digest][entry.id if photo in entry.photos else style] = style
                 names.setdefault(result.digest, photo.name)
-    reports = {
+    return {
         digest: Skipped(
             names[digest],
             f"{len(styles):,} products share this photo ({', '.join([*styles][:3])}, ...), "
@@ -102,4 +147,3 @@ def _shared(entries: Sequence[Entry], staged: Staged) -> tuple[set[str], list[Sk
         for digest, styles in owners.items()
         if len(set(styles.values())) > MAX_STYLES_PER_PHOTO or len(styles) > MAX_COLOURWAYS
     }
-    return set(reports), list(reports.values())

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import RackmatchError
+from core.fields import COLOUR, SIZE
 from core.sources import formats, tables
 from core.sources.tables import Row, Table, plain
+from core.sources.woocommerce_headers import in_english
 
 ColumnMap = Mapping[str, str | Sequence[str]]
 """The column for a role or for a field of any name. `photo` takes several, and "" means none."""
 
-UNUSED_IN_FEEDS = r"g?(?:description|saleprice|salepriceeffectivedate|mobilelink|adsredirect)"
+UNUSED_IN_FEEDS = r"g?(?:saleprice|salepriceeffectivedate|mobilelink|adsredirect)"
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,12 @@ class Columns:
     fields: Mapping[str, str]
 
     def cell(self, row: Row, role: str) -> str:
-        return next((row[column] for column in self.roles[role]), "")
+        return row.cells.get(columns[0], "") if (columns := self.roles[role]) else ""
 
 
 def read_product_table(path: Path, mapping: ColumnMap) -> Table:
     mapped = {plain(name) for names in mapping.values() for name in _listed(names)}
-    return tables.read_table(path, formats.KNOWN | mapped, formats.implied_header)
+    return in_english(tables.read_table(path, formats.KNOWN | mapped, formats.implied_header))
 
 
 def assign(table: Table, mapping: ColumnMap) -> Columns:
@@ -44,13 +46,14 @@ def assign(table: Table, mapping: ColumnMap) -> Columns:
     if kind is formats.MERCHANT:
         taken.update(table.matching(UNUSED_IN_FEEDS))
     found = {name: table.column(*headers) for name, headers in kind.fields.items()}
-    found = found or {column: column for column in table.columns}
+    if kind.keeps_others:
+        found = {c: c for c in table.columns if c not in found.values()} | found
     fields = {name: column for name, column in found.items() if column and column not in taken}
     for name, columns in (mapped | roles).items():
         if columns and name not in ("id", "name", "photo"):
             # A plain table's "color" stays "color", as its owner will filter by that.
             own = kind is formats.PLAIN and name in ("colour", "size")
-            known = table.headers[columns[0]] in (*formats.COLOUR, *formats.SIZE)
+            known = table.headers[columns[0]] in (*COLOUR, *SIZE)
             fields[columns[0].lower() if own and known else name] = columns[0]
     return Columns(table, kind, roles, fields)
 
@@ -74,7 +77,9 @@ def _key(key: str) -> str:
 def _named(table: Table, key: str, names: str | Sequence[str]) -> tuple[str, ...]:
     columns = []
     for name in _listed(names):
-        if not (column := name if name in table.headers else table.column(plain(name))):
+        alike = (column for column in table.columns if plain(column) == plain(name))
+        column = name if name in table.headers else table.column(plain(name)) or next(alike, None)
+        if not column:
             raise RackmatchError(
                 f'{table.path.name} has no column "{name}" to use as {key}. '
                 f"Its columns: {', '.join(table.columns)}."

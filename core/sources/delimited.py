@@ -8,7 +8,7 @@ from pathlib import Path
 
 from core.errors import RackmatchError
 from core.sources import limits
-from core.sources.lines import Line
+from core.sources.lines import HEADER_SEARCH_ROWS, Line
 from core.sources.text import TABLE_ENCODINGS, to_text
 
 DELIMITERS = ",;\t|"
@@ -33,7 +33,7 @@ def readings(path: Path) -> dict[str, Iterator[Line]]:
 
 def _lines(physical: Sequence[str], delimiter: str, name: str) -> Iterator[Line]:
     """After a broken quote, reading goes on at the next line, so that it swallows no rows."""
-    start = broken = 0
+    start = broken = width = 0
     for number in count(1):
         if start == len(physical):
             return
@@ -46,17 +46,29 @@ def _lines(physical: Sequence[str], delimiter: str, name: str) -> Iterator[Line]
             skipinitialspace=_is_spaced(physical[start], delimiter),
         )
         try:
-            cells = next(reader)
-        except csv.Error:
-            cells = None
-        if cells is None or _are_rows(physical[start : start + reader.line_num], delimiter):
-            if (broken := broken + 1) > MAX_BROKEN_QUOTES:
-                raise RackmatchError(f"{name}, row {number}, and many before it: {BROKEN_QUOTE}")
-            yield Line(number, physical[start].replace('"', "").split(delimiter), BROKEN_QUOTE)
-            start += 1
+            cells, is_open = next(reader), False
+        except csv.Error as error:
+            cells, is_open = None, "end of data" in str(error)
+        taken = physical[start : start + reader.line_num] if cells is not None else ()
+        if cells is None or _are_rows(taken, delimiter, width):
+            taken, cells = physical[start : start + 1], _literal(physical[start], delimiter, width)
+        start += len(taken)
+        if cells is not None:
+            width = max(width, len(cells)) if number <= HEADER_SEARCH_ROWS else width
+            yield Line(number, cells, unended=not taken[-1].endswith(("\r", "\n")))
+        elif (broken := broken + 1) > MAX_BROKEN_QUOTES:
+            raise RackmatchError(f"{name}, row {number}, and many before it: {BROKEN_QUOTE}")
         else:
-            yield Line(number, cells)
-            start += reader.line_num
+            yield Line(number, taken[0].replace('"', "").split(delimiter), BROKEN_QUOTE, is_open)
+
+
+def _literal(line: str, delimiter: str, width: int) -> list[str] | None:
+    """The cells of a whole row whose quotes are its own text, as in a feed that quotes nothing."""
+    cells = line.rstrip("\r\n").split(delimiter)
+    are_paired = not any(cell.count('"') % 2 for cell in cells)
+    if len(cells) == width > 1 and (are_paired or (delimiter == "\t" and line[-1] in "\r\n")):
+        return [re.sub(r'^"([^"]*)"$', r"\1", cell) for cell in cells]
+    return None
 
 
 def _is_spaced(line: str, delimiter: str) -> bool:
@@ -64,7 +76,10 @@ def _is_spaced(line: str, delimiter: str) -> bool:
     return line.partition(delimiter)[2].startswith(" ") and f'{delimiter} "' in line
 
 
-def _are_rows(lines: Sequence[str], delimiter: str) -> bool:
+def _are_rows(lines: Sequence[str], delimiter: str, width: int) -> bool:
     """Whether a stray quote, and an inch mark further down, have made one cell of whole rows."""
-    widths = {line.count(delimiter) for line in lines if line.strip()}
-    return len(lines) > 1 and len(widths) == 1 and widths != {0} and bool(lines[-1].strip('"\r\n'))
+    if len(lines) < 2 or lines[0].count('"') > 1:
+        return False
+    rows = [line for line in lines if line.strip()]
+    are_whole = all(line.count(delimiter) == width - 1 > 0 for line in rows)
+    return are_whole and (len(rows) > 2 or delimiter == "\t" or bool(re.search(r'\d"', rows[-1])))

@@ -79,18 +79,19 @@ class New(Destination):
 class NamedAfter(Destination):
     """The catalogue that this very source made before, else a new one: shop, shop-2 and so on."""
 
-    source: Path
+    name: str
+    source: str
 
     def folder(self) -> Path:
-        first = places.folder_for(self.source.name if self.source.is_dir() else self.source.stem)
+        first = places.folder_for(self.name)
         for folder in filter(Catalogue.exists, sorted(first.parent.glob(f"{first.name}*"))):
-            if Catalogue(folder).setting("source") == str(self.source):
+            if Catalogue(folder).setting("source") == self.source:
                 return folder
         numbered = (first.with_name(f"{first.name}-{number}") for number in count(2))
         return next(filter(_is_vacant, chain([first], numbered)))
 
     def settings(self) -> Mapping[str, str]:
-        return {"source": str(self.source)}
+        return {"source": self.source}
 
 
 def _is_vacant(folder: Path) -> bool:

@@ -1,10 +1,13 @@
-"""Downloading photos, with time-outs, retries, a size cap, and a rule on where to connect."""
+"""Downloading, with time-outs, retries, a size cap, and a rule on where to connect."""
 
+import re
 import socket
 import time
+from collections.abc import Mapping
 from contextlib import closing
 from functools import partial
 from typing import Any, BinaryIO, cast
+from urllib.parse import unquote
 
 import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
@@ -18,6 +21,7 @@ from core.sources.addresses import AddressRule
 SILENCE_SECONDS = 15
 TOTAL_SECONDS = 120
 CHUNK_BYTES = 2**16
+VALIDATORS = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
 RETRY = urllib3.Retry(
     total=None,
     connect=2,
@@ -88,38 +92,67 @@ class Downloader(urllib3.PoolManager):
             scheme: cast(type, partial(pool, allows=allows)) for scheme, pool in pools.items()
         }
 
-    def fetch(self, url: str, file: BinaryIO) -> None:
+    def fetch(self, url: str, file: BinaryIO, version: str = "") -> str | None:
+        """Returns the photo's version, or "". Given the one that it still has, it returns None."""
+        name, _, value = version.partition(": ")
+        return self._get(
+            url, file, url, {name: value} if value else {}, photo.MAX_BYTES, TOTAL_SECONDS
+        )
+
+    def fetch_feed(self, url: str, file: BinaryIO, name: str, max_bytes: int, seconds: int) -> None:
+        """Messages call it `name`. A user and password in the URL go to its own host alone."""
+        login = re.match(r"\w+://([^/?#]*)@", url)
+        headers = urllib3.make_headers(basic_auth=login and unquote(login[1]))
+        self._get(url, file, name, {"Accept": "*/*", **headers}, max_bytes, seconds)
+
+    def _get(
+        self,
+        url: str,
+        file: BinaryIO,
+        name: str,
+        headers: Mapping[str, str],
+        max_bytes: int,
+        seconds: int,
+    ) -> str | None:
         try:
-            response = self.request("GET", url, retries=RETRY, preload_content=False)
+            response = self.request(
+                "GET",
+                url,
+                headers={**self.headers, **headers},
+                retries=RETRY,
+                preload_content=False,
+            )
+            if response.status == 304 and headers.keys() & VALIDATORS:
+                return None
             if response.status != 200:
-                raise _failure(url, f"the server answered {response.status}")
+                raise _failure(name, f"the server answered {response.status}")
             with closing(response):
-                _copy(response, file, url)
+                _copy(response, file, name, max_bytes, seconds)
         except _RefusedError:
             raise RackmatchError(
-                f"{url} leads to a private address, which an upload may not reach. "
-                "Upload the photo too, or use the command: rackmatch import"
+                f"{name} leads to a private address, which an upload or a public feed may not "
+                "reach. Upload the photo too, or import the table as a file: rackmatch import"
             ) from None
         except RackmatchError:
             raise
         except (HTTPError, ValueError) as error:
-            cause = str(getattr(error, "reason", error))
-            raise _failure(url, cause.rpartition("): ")[2]) from None
+            cause = str(getattr(error, "reason", error)).replace(url, name)
+            raise _failure(name, cause.rpartition("): ")[2]) from None
+        given = ((ask, response.headers.get(header)) for ask, header in VALIDATORS.items())
+        return next((f"{ask}: {value}" for ask, value in given if value), "")
 
 
-def _copy(response: urllib3.BaseHTTPResponse, file: BinaryIO, url: str) -> None:
-    deadline = time.monotonic() + TOTAL_SECONDS
-    _check_size(response.length_remaining or 0, url)
-    while chunk := response.read1(CHUNK_BYTES):
+def _copy(
+    response: urllib3.BaseHTTPResponse, file: BinaryIO, name: str, max_bytes: int, seconds: int
+) -> None:
+    deadline, size = time.monotonic() + seconds, response.length_remaining or 0
+    while size <= max_bytes and (chunk := response.read1(CHUNK_BYTES)):
         file.write(chunk)
-        _check_size(file.tell(), url)
+        size = file.tell()
         if time.monotonic() > deadline:
-            raise _failure(url, f"it took over {TOTAL_SECONDS} seconds")
-
-
-def _check_size(count: int, url: str) -> None:
-    if count > photo.MAX_BYTES:
-        raise _failure(url, f"it is over {photo.MAX_BYTES // 10**6} MB")
+            raise _failure(name, f"it took over {seconds} seconds")
+    if size > max_bytes:
+        raise _failure(name, f"it is over {max_bytes // 10**6} MB")
 
 
 def _failure(url: str, cause: str) -> RackmatchError:

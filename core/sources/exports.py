@@ -6,14 +6,16 @@ import re
 import shutil
 import zipfile
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from safetensors import SafetensorError, safe_open
 
 from core import validation
-from core.catalogue import TRAINED, Catalogue, Product, Skipped, database
+from core.catalogue import TRAINED, Catalogue, Skipped, database, migrations
+from core.catalogue.field_names import FieldNames
+from core.catalogue.stored import StoredProduct
 from core.errors import RackmatchError
 from core.files import replacing
 from core.jobs import Progress, silent, tracked
@@ -23,14 +25,19 @@ from core.sources.entries import Contents, Entry, PhotoRef, QueryRow
 from core.sources.finder import PhotoFinder
 
 MANIFEST = "rackmatch.json"
+KEEPS_ITS_OWN = "The catalogue has its own, and keeps it."
 MODEL_NAME = re.compile(r"[a-z0-9][\w.-]{0,100}\.(safetensors|json)", re.ASCII)
 # These describe one copy on one computer. A zip must not be able to publish a query set.
 LOCAL_SETTINGS = frozenset({"name", "public_query_sets", "revision", "source", "synthetic"})
 
 
 @dataclass(frozen=True)
-class _ExportedProduct(Product):
-    archived: bool = field(kw_only=True)
+class _ProductOfFormat1:
+    id: str
+    name: str
+    photos: tuple[str, ...]
+    archived: bool
+    fields: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -45,14 +52,32 @@ class _ExportedQuery:
 
 @dataclass(frozen=True)
 class _Manifest:
-    products: list[_ExportedProduct]
+    products: list[StoredProduct]
     query_sets: dict[str, list[_ExportedQuery]]
     settings: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class _ManifestOfFormat1:
+    products: list[_ProductOfFormat1]
+    query_sets: dict[str, list[_ExportedQuery]]
+    settings: dict[str, Any]
+
+    def upgraded(self) -> _Manifest:
+        products = [
+            StoredProduct(
+                p.id, p.name, p.photos, p.fields, status="gone" if p.archived else "on sale"
+            )
+            for p in self.products
+        ]
+        confirmed = self.settings.get(migrations.CONFIRMED, [])
+        new = migrations.upgraded(products, confirmed, FieldNames().spell)
+        return _Manifest(list(new), self.query_sets, self.settings)
+
+
 def write_export(catalogue: Catalogue, file: BinaryIO, progress: Progress = silent) -> None:
-    products = [_ExportedProduct(**vars(each), archived=False) for each in catalogue.products]
-    products += [_ExportedProduct(**vars(each), archived=True) for each in catalogue.archived]
+    with catalogue.reading() as db:
+        products = [product for _, product in StoredProduct.select(db)]
     queries = {name: catalogue.queries(name) for name in catalogue.query_sets()}
     manifest = {
         "format": database.FORMAT,
@@ -77,7 +102,10 @@ def read_export(folder: Path) -> Contents:
     try:
         parsed = json.loads((folder / MANIFEST).read_bytes())
         database.check_format(parsed["format"], "The export")
-        manifest = validation.manifest(_Manifest, parsed)
+        if parsed["format"] == 1:
+            manifest = validation.manifest(_ManifestOfFormat1, parsed).upgraded()
+        else:
+            manifest = validation.manifest(_Manifest, parsed)
     except RackmatchError:
         raise
     except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -103,12 +131,26 @@ def restore_models(models: Iterable[Path], catalogue: Catalogue) -> list[Skipped
         target, source = catalogue.folder / TRAINED / path.name, f"{TRAINED}/{path.name}"
         if target.exists():
             if not filecmp.cmp(path, target, shallow=False):
-                skipped.append(Skipped(source, "The catalogue has its own, and keeps it."))
+                skipped.append(Skipped(source, KEEPS_ITS_OWN))
         elif not _is_readable(path):
             skipped.append(Skipped(source, "It is damaged. Train it again."))
         else:
             with path.open("rb") as original, replacing(target) as copy:
                 shutil.copyfileobj(original, copy)
+    return skipped
+
+
+def restore_settings(settings: Mapping[str, Any], catalogue: Catalogue) -> list[Skipped]:
+    """Lists of decisions, such as confirmed labels, add up. Any other setting of its own stays."""
+    skipped = []
+    for key, theirs in settings.items():
+        if (ours := catalogue.setting(key)) in (None, ""):
+            catalogue.save_setting(key, theirs)
+        elif isinstance(ours, list) and isinstance(theirs, list):
+            both = {json.dumps(each): each for each in [*ours, *theirs]}
+            catalogue.save_setting(key, list(both.values()))
+        elif ours != theirs:
+            skipped.append(Skipped(f'the setting "{key}"', KEEPS_ITS_OWN))
     return skipped
 
 
@@ -134,10 +176,21 @@ def _as_json(value: object) -> object:
     return list(value) if isinstance(value, Box) else vars(value)
 
 
-def _entry(product: _ExportedProduct, finder: PhotoFinder) -> Entry:
+def _entry(product: StoredProduct, finder: PhotoFinder) -> Entry:
     photos = tuple(finder.find(_file_name(digest)) for digest in product.photos)
     place = f'{MANIFEST}, product "{product.id}"'
-    return Entry(product.id, place, photos, product.name, product.fields, archived=product.archived)
+    return Entry(
+        product.id,
+        place,
+        photos,
+        product.name,
+        product.fields,
+        product.variants,
+        product.status,
+        standalone=product.standalone,
+        marks=product.marks,
+        withdrawn=product.withdrawn,
+    )
 
 
 def _query_row(query: _ExportedQuery, query_set: str, finder: PhotoFinder) -> QueryRow:

@@ -7,12 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
 from core.sources import folders
 from core.sources.entries import PhotoRef
 
 CLOUD_STORAGE = "https://storage.googleapis.com/"
+_HOST = re.compile(r"(?://(?=[^/]+[.:][^/]+/)|(?=www\.[^/]+\.[^/]+/))([^/]+)", re.IGNORECASE)
+_CELL_ERROR = re.compile(r"#[A-Z/0]+[!?]?|=.*", re.DOTALL)
 
 
 @dataclass
@@ -20,13 +22,14 @@ class PhotoFinder:
     """Paths start from `base`. With `roots`, no file outside them is ever looked at.
 
     `nearby` lists the photos that may be meant by a bare file name or a product's id.
-    `advice` ends the message for a missing photo.
+    `advice` ends the message for a missing photo. In a feed from a `url`, paths start there.
     """
 
     base: Path
     roots: Sequence[Path] | None = None
     nearby: Callable[[], Sequence[Path]] = tuple
     advice: str = ""
+    url: str = ""
 
     def __post_init__(self) -> None:
         self.roots = None if self.roots is None else [root.resolve() for root in self.roots]
@@ -34,17 +37,26 @@ class PhotoFinder:
         self._groups: dict[str, dict[str, list[Path]]] = {}
         self._claims: dict[Path, str] = {}
 
-    def find(self, written: str) -> PhotoRef:
-        if re.match("https?://", written, re.IGNORECASE):
-            return PhotoRef(written, url=written)
+    def find(self, written: str, alt: str = "") -> PhotoRef:
+        if written[:8].lower().startswith(("https://", "http://")):
+            return PhotoRef(written, url=written, alt=alt)
+        if host := _HOST.match(written):
+            # A browser would take the page's scheme. A port of its own seldom has a certificate.
+            scheme = "http" if re.search(r":(?!8?443$)\d+$", host[1]) else "https"
+            return PhotoRef(written, url=f"{scheme}://{written.removeprefix('//')}", alt=alt)
         try:
             path = self._file(written)
         except (OSError, ValueError, RuntimeError):  # Too long, a null byte, or a loop of links.
             path = None
         if path:
-            return PhotoRef(written, path)
+            return PhotoRef(written, path, alt=alt)
         if written.startswith("gs://"):
             return PhotoRef(written, url=CLOUD_STORAGE + written.removeprefix("gs://"))
+        if _CELL_ERROR.fullmatch(written):
+            fault = f"The cell has {written[:50]}, a picture placed in it or a formula."
+            return PhotoRef(written, fault=f"{fault} Give the photo's address or file name.")
+        if self.url and not re.search(r"[:\[]", written):
+            return PhotoRef(written, url=urljoin(self.url, written), alt=alt)
         return PhotoRef(written, fault=f'No photo at "{written}". {self.advice}'.strip())
 
     def named_by(self, product_id: str, rule: str | None) -> list[PhotoRef]:

@@ -3,10 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from core.fields import COLOUR, SIZE
+
 Names = tuple[str, ...]
 
-COLOUR = ("colour", "color", "colourway", "colorway", "farbe", "couleur", "colore", "kleur", "cor")
-SIZE = ("size", "sizes", "grösse", "groesse", "taille", "talla", "taglia", "maat", "tamanho")
+STATUS = (
+    "(?:product|post)?status|visibility(?:incatalog)?"
+    "|(?:is)?(?:published|active|enabled|visible)(?:ononlinestore)?"
+)
+SALE = (
+    "g?saleprice",
+    "(?:date)?sale(?:price)?(?:starts?|from)(?:date)?",
+    "(?:date)?sale(?:price)?(?:ends?|to|until)(?:date)?",
+    "g?salepriceeffectivedate",
+)
 PHOTO = r"(?:main|additional|product|front|back)?(?:photo|image|img|picture)s?"
 PHOTO += r"(?:url|link|src|file|filename|path)?s?\d*"
 VISION_COLUMNS = (
@@ -23,14 +33,15 @@ VISION_CATEGORIES = {
 class Format:
     """A table is in the format if it has a column for each of `required`.
 
-    `roles` and `fields` give the headers that may hold each thing, the best first. A format that
-    lists no `fields` keeps every column.
+    `roles` and `fields` give the headers that may hold each thing, the best first. With
+    `keeps_others`, any other column is a field too.
     """
 
     title: str
     required: Names
     roles: Mapping[str, Names]
     fields: Mapping[str, Names] = field(default_factory=dict)
+    keeps_others: bool = False
 
 
 SHOPIFY = Format(
@@ -51,6 +62,9 @@ SHOPIFY = Format(
         "tags": ("tags",),
         "status": ("status",),
         "gender": ("googleshoppinggender",),
+        "description": ("bodyhtml", "description"),
+        "sku": ("variantsku", "sku"),
+        "barcode": ("variantbarcodes?", "barcodes?"),
     },
 )
 WOOCOMMERCE = Format(
@@ -64,7 +78,13 @@ WOOCOMMERCE = Format(
         "stock": ("stock",),
         "link": ("externalurl", "permalink", "link", "url"),
     },
-    {"category": ("categories",), "tags": ("tags",), "brand": ("brands",)},
+    {
+        "category": ("categories",),
+        "tags": ("tags",),
+        "brand": ("brands",),
+        "description": ("description",),
+        "barcode": ("gtin(?:upceanorisbn)?",),
+    },
 )
 MERCHANT = Format(
     "Google Merchant Center",
@@ -80,6 +100,8 @@ MERCHANT = Format(
         "colour": ("color", "colour", "gcolor"),
         "size": ("size", "gsize"),
     },
+    {"description": ("g?description",), "barcode": ("ggtin",)},
+    keeps_others=True,
 )
 VISION = Format(
     "Google Vision Product Search",
@@ -101,6 +123,7 @@ PLAIN = Format(
         "colour": COLOUR,
         "size": SIZE,
     },
+    keeps_others=True,
 )
 FORMATS = (SHOPIFY, WOOCOMMERCE, MERCHANT, VISION, PLAIN)
 ROLES = tuple(PLAIN.roles)

@@ -1,22 +1,31 @@
-"""Reading the rows of each format of product table as variants, and those as products."""
+"""Reading each format of product table as rows, and those as products."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import and_
 
-from core.catalogue.records import Skipped, whole_number
+from core.catalogue.records import Skipped
+from core.catalogue.variants import OFFER
 from core.errors import RackmatchError
+from core.fields import BARCODE, COLOUR, SIZE, SKU, field_key, value_of
+from core.kinds import near
 from core.sources import formats
 from core.sources.columns import Columns
-from core.sources.entries import Contents, PhotoRef
+from core.sources.entries import Contents, Entry
 from core.sources.finder import PhotoFinder
-from core.sources.folders import is_photo_name
-from core.sources.tables import Row, plain
-from core.sources.variants import Variant, merge
+from core.sources.grouping import ProductRow, as_partial, grouped, to_entries
+from core.sources.row_reader import RowReader
+from core.sources.shopify import read_shopify
+from core.sources.tables import Row
+from core.sources.woocommerce import read_woocommerce
 
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
-IN_STOCK: dict[int | None, str] = {1: "in stock", 0: "out of stock"}
-URL = re.compile(r"\s*(?:https?|gs)://", re.IGNORECASE)
+CUT_OFF = "The file ends in the middle of this row. If the row is whole, add a line break after it."
+MAX_COLOURWAYS = 30
+_PRICE_LIST = re.compile("|".join([*OFFER, *SIZE, *COLOUR, *SKU, *BARCODE, "^sale"]))
 
 
 def read_products(columns: Columns, finder: PhotoFinder, ids: str | None = None) -> Contents:
@@ -27,165 +36,105 @@ def read_products(columns: Columns, finder: PhotoFinder, ids: str | None = None)
             f'{table.path.name} has no "id" column. Map one of its columns to id (--map id=COLUMN)'
             f": {', '.join(table.columns)}."
         )
-    reader = _Reader(columns, finder, ids)
-    faults = [(row, reader.fault(row)) for row in table.rows]
+    reader = RowReader(columns, finder, ids)
+    other_ids = table.matching("id|parent") if columns.format is formats.WOOCOMMERCE else []
+    faults = [(row, _fault(row, columns.cell(row, "id"), other_ids)) for row in table.rows]
     rows = [row for row, fault in faults if not fault]
-    entries, unplaced = merge(READERS[columns.format.title](reader, rows))
+    entries, repeated = to_entries(READERS[columns.format.title](reader, rows))
+    if "style" in columns.fields or columns.format is formats.VISION:
+        are_words = _styles_are_words(entries, columns)
+        entries = [replace(entry, standalone=are_words) for entry in entries]
+    if not columns.roles["photo"]:
+        is_price_list = all(_PRICE_LIST.search(field_key(name)) for name in columns.fields)
+        is_price_list &= bool(columns.fields.keys() & OFFER)
+        entries = [as_partial(e) if is_price_list or not e.photos else e for e in entries]
     return Contents(
         entries,
-        [*(Skipped(row.place, fault) for row, fault in faults if fault), *unplaced],
+        [
+            *(Skipped(row.place, fault) for row, fault in faults if fault),
+            *repeated,
+            *reader.skipped,
+        ],
         unread=frozenset(cell for row, fault in faults if fault for cell in row.cells.values()),
+        cut_off=next((row.place for row in table.rows if row.is_cut_off), ""),
+        ids_are_skus=table.headers[columns.roles["id"][0]] in SKU,
     )
 
 
-def split_photos(cell: str) -> list[str]:
-    """File names and URLs may hold commas, so a list splits only where one evidently ends."""
-    first, *rest = re.split(r"([,;|\n]|\s(?=https?://))", cell)
-    photos = [first]
-    for separator, piece in zip(rest[::2], rest[1::2], strict=True):
-        if is_photo_name(photos[-1].strip()) or URL.match(piece) or not piece.strip():
-            photos.append(piece)
-        else:
-            photos[-1] += separator + piece
-    return [photo.strip(" \t\n,;|") for photo in photos if photo.strip(" \t\n,;|")]
+def _fault(row: Row, product_id: str, other_ids: Sequence[str]) -> str:
+    if row.fault or row.is_cut_off:
+        return row.fault or CUT_OFF
+    if ROUNDED_ID.fullmatch(product_id):
+        return f"A spreadsheet rounded the id to {product_id}. Format the column as text."
+    return (
+        "" if product_id or any(row[each] for each in other_ids) else "The row has no product id."
+    )
 
 
-@dataclass(frozen=True)
-class _Reader:
-    """What all formats read alike."""
+def _styles_are_words(entries: Sequence[Entry], columns: Columns) -> bool:
+    """Whether the column holds words such as "casual", and not codes that link colourways."""
+    if columns.format is formats.VISION:
+        return True
+    if columns.table.headers[columns.fields["style"]] != "style":
+        return False
+    by_style = defaultdict(list)
+    for entry in entries:
+        if (style := entry.fields.get("style")) and not re.search(r"\d", style):
+            by_style[style].append(entry)
 
-    columns: Columns
-    finder: PhotoFinder
-    ids: str | None
+    def is_mixed(its_entries: Sequence[Entry]) -> bool:
+        kinds = [near(kinds) for entry in its_entries if (kinds := entry.product.kinds)]
+        return bool(kinds) and not reduce(and_, kinds)
 
-    def getter(self, *names: str) -> Callable[[Row], str]:
-        column = self.columns.table.column(*names)
-        return lambda row: row[column]
-
-    def fault(self, row: Row) -> str:
-        product_id = self.columns.cell(row, "id")
-        if row.fault:
-            return row.fault
-        if ROUNDED_ID.fullmatch(product_id):
-            return f"A spreadsheet rounded the id to {product_id}. Format the column as text."
-        if product_id or (
-            self.columns.format is formats.WOOCOMMERCE
-            and any(row[column] for column in self.columns.table.matching("id|parent"))
-        ):
-            return ""
-        return "The row has no product id."
-
-    def photos(self, *cells: str) -> tuple[PhotoRef, ...]:
-        return tuple(self.finder.find(name) for cell in cells for name in split_photos(cell))
-
-    def variant(self, row: Row) -> Variant:
-        product_id = self.columns.cell(row, "id")
-        if photo_columns := self.columns.roles["photo"]:
-            photos = self.photos(*(row[column] for column in photo_columns))
-        else:
-            photos = tuple(self.finder.named_by(product_id, self.ids))
-        fields = {name: row[column] for name, column in self.columns.fields.items()}
-        name, colour = self.columns.cell(row, "name"), self.columns.cell(row, "colour")
-        return Variant(product_id, row.place, name, colour, photos, fields)
+    return any(len(each) > MAX_COLOURWAYS or is_mixed(each) for each in by_style.values())
 
 
-def _plain(reader: _Reader, rows: Sequence[Row]) -> Iterator[Variant]:
+def _plain(reader: RowReader, rows: Sequence[Row]) -> list[ProductRow]:
     """Sizes with ids of their own are one product, under the first id, if all else is the same."""
     first_ids: dict[object, str] = {}
-    for row in rows:
-        variant = reader.variant(row)
-        if (size := reader.columns.cell(row, "size")) and variant.photos:
-            words = [
-                w for w in re.findall(r"\w+", variant.name) if w not in re.findall(r"\w+", size)
-            ]
-            style = reader.columns.cell(row, "style")
-            same = (style, *words, variant.look, variant.photos)
-            variant = replace(variant, group=first_ids.setdefault(same, variant.group))
-        yield variant
+    read = [reader.read(row) for row in rows]
+    own_ids = {id(each): each.group for each in read}
+    for row, each in zip(rows, read, strict=True):
+        if (size := reader.columns.cell(row, "size")) and each.photos:
+            words = [w for w in re.findall(r"\w+", each.name) if w not in re.findall(r"\w+", size)]
+            same = (reader.columns.cell(row, "style"), *words, each.look, each.photos)
+            each.group = first_ids.setdefault(same, each.group)
+    for group in grouped(read).values() if first_ids else ():
+        if len({own_ids[id(each)] for each in group}) > 1:
+            for each in (each for each in group if not value_of(each.fields, SKU)):
+                each.fields["sku"] = own_ids[id(each)]
+    return read
 
 
-def _merchant(reader: _Reader, rows: Sequence[Row]) -> Iterator[Variant]:
-    sale_price, pattern = reader.getter("g?saleprice"), reader.getter("g?pattern")
+def _merchant(reader: RowReader, rows: Sequence[Row]) -> list[ProductRow]:
+    pattern, read = reader.getter("g?pattern"), _plain(reader, rows)
     first_ids: dict[object, str] = {}
-    for row, variant in zip(rows, _plain(reader, rows), strict=True):
+    for row, each in zip(rows, read, strict=True):
+        if not value_of(each.fields, SKU):
+            each.fields["sku"] = reader.columns.cell(row, "id")
         if style := reader.columns.cell(row, "style"):
-            look = f"{variant.look} {pattern(row)}".strip()
-            look = look or first_ids.setdefault((style, variant.photos[:1]), variant.group)
-            variant = replace(variant, group=style, look=look)
-        yield _with_fields(variant, {"price": sale_price(row)})
+            look = f"{each.look} {pattern(row)}".strip()
+            each.look = look or first_ids.setdefault((style, each.photos[:1]), each.group)
+            each.group = style
+    return read
 
 
-def _shopify(reader: _Reader, rows: Sequence[Row]) -> Iterator[Variant]:
-    """A row may hold a variant and one of the gallery's photos, which are unrelated."""
-    own_photo = reader.getter("variantimage", "variantimageurl")
-    options = [(reader.getter(f"option{n}name"), reader.getter(f"option{n}value")) for n in "123"]
-    first_rows: dict[str, Row] = {}
-    for row in rows:
-        whole = reader.variant(row)
-        first = first_rows.setdefault(whole.group, row)
-        chosen = {
-            name(first): value(row) for name, value in options if value(row) != "Default Title"
-        }
-        offer = {key: whole.fields.get(key, "") for key in ("price", "stock")}
-        yield replace(whole, general=True)
-        if any([*chosen.values(), *offer.values(), own_photo(row)]):
-            photos = reader.photos(own_photo(row))
-            yield _with_options(replace(whole, name="", photos=photos, fields=offer), chosen)
-
-
-def _woocommerce(reader: _Reader, rows: Sequence[Row]) -> Iterator[Variant]:
-    """A variation names its parent by SKU, or as `id:12`."""
-    number, sku, parent = reader.getter("id"), reader.getter("sku"), reader.getter("parent")
-    sale_price, in_stock = reader.getter("saleprice"), reader.getter("instock")
-    attributes = [
-        (reader.getter(f"attribute{n}name"), reader.getter(f"attribute{n}values?"))
-        for n in range(1, len(reader.columns.table.matching(r"attribute\d+name")) + 1)
-    ]
-    ids = {
-        reference: reader.columns.cell(row, "id") or number(row)
-        for row in rows
-        for reference in (f"id:{whole_number(number(row))}", sku(row))
-        if reference
-    }
-    for row in rows:
-        variant = reader.variant(row)
-        group = ids.get(parent(row), parent(row).removeprefix("id:"))
-        stock = IN_STOCK.get(whole_number(in_stock(row)), in_stock(row))
-        offer = {"price": sale_price(row), "stock": variant.fields.get("stock") or stock}
-        variant = replace(variant, group=group or variant.group or number(row), general=not group)
-        chosen = {name(row): value(row) for name, value in attributes}
-        yield _with_options(_with_fields(variant, offer), chosen)
-
-
-def _vision(reader: _Reader, rows: Sequence[Row]) -> Iterator[Variant]:
+def _vision(reader: RowReader, rows: Sequence[Row]) -> list[ProductRow]:
     labels, outline = reader.getter("labels"), reader.getter("boundingpoly")
-    for row in rows:
-        variant = reader.variant(row)
-        fields: dict[str, str] = {}
+    read = [reader.read(row) for row in rows]
+    for row, each in zip(rows, read, strict=True):
+        fields = defaultdict(list)
         for key, _, value in (label.partition("=") for label in labels(row).split(",")):
-            fields[key.strip()] = ", ".join(filter(None, [fields.get(key.strip()), value.strip()]))
-        photos = tuple(replace(photo, outline=outline(row)) for photo in variant.photos)
-        yield _with_fields(replace(variant, photos=photos), fields)
-
-
-def _with_fields(variant: Variant, fields: Mapping[str, str]) -> Variant:
-    return replace(
-        variant, fields={**variant.fields, **{k: v for k, v in fields.items() if k and v}}
-    )
-
-
-def _with_options(variant: Variant, options: Mapping[str, str]) -> Variant:
-    """Options become fields. The look is the colour, or else every option but the size."""
-    canonical = dict.fromkeys(formats.COLOUR, "colour") | dict.fromkeys(formats.SIZE, "size")
-    fields = {canonical.get(plain(name), name.lower()): value for name, value in options.items()}
-    others = " ".join(value for name, value in fields.items() if name != "size").strip()
-    look = variant.look or fields.get("colour") or others
-    return _with_fields(replace(variant, look=look), fields)
+            if key.strip() and value.strip():
+                fields[key.strip()].append(value.strip())
+        each.fields |= {key: ", ".join(values) for key, values in fields.items()}
+        each.photos = tuple(replace(photo, outline=outline(row)) for photo in each.photos)
+    return read
 
 
 READERS = {
-    formats.SHOPIFY.title: _shopify,
-    formats.WOOCOMMERCE.title: _woocommerce,
+    formats.SHOPIFY.title: read_shopify,
+    formats.WOOCOMMERCE.title: read_woocommerce,
     formats.MERCHANT.title: _merchant,
     formats.VISION.title: _vision,
     formats.PLAIN.title: _plain,

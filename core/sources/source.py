@@ -8,7 +8,7 @@ from pathlib import Path
 from core.catalogue import Catalogue, Skipped
 from core.errors import RackmatchError
 from core.photos.box import EDGES
-from core.sources import exports, folders, tables
+from core.sources import exports, folders, tables, xml_feeds
 from core.sources.columns import ColumnMap, Columns, assign, read_product_table
 from core.sources.entries import Contents, QueryRow
 from core.sources.finder import PhotoFinder
@@ -20,11 +20,15 @@ PHOTO_FOLDERS = ("catalogue", "catalog", "images", "photos", "img", "pictures")
 
 @dataclass(frozen=True)
 class Source:
-    """A folder, a table or a photo. With `roots`, it reads no file outside those folders."""
+    """A folder, a table or a photo. With `roots`, it reads no file outside those folders.
+
+    `url` is where a feed was downloaded from.
+    """
 
     path: Path
     images: Path | None = None
     roots: Sequence[Path] | None = None
+    url: str = ""
 
     def read(self, ids: str | None = None, mapping: ColumnMap | None = None) -> Contents:
         self._check()
@@ -80,7 +84,9 @@ class Source:
             )
 
     def _tables(self) -> list[Path]:
-        """A folder's .txt files are seldom tables, so they count only under a table's name."""
+        """A folder's .txt files are seldom tables, so they count only by their name, and its
+        .xml files only if they are feeds.
+        """
         if not self.path.is_dir():
             return [self.path] if self.path.suffix.lower() in tables.SUFFIXES else []
         finder = self._finder()
@@ -90,13 +96,14 @@ class Source:
             if path.suffix.lower() in tables.SUFFIXES
             and (path.suffix.lower() != ".txt" or path.stem.casefold() in ("products", "queries"))
             and finder.refer(path).path
+            and (path.suffix.lower() != ".xml" or xml_feeds.is_feed(path))
         ]
 
     def _finder(self, nearby: Callable[[], Sequence[Path]] = tuple) -> PhotoFinder:
         advice = "Pass --images if the photos are elsewhere."
         if self.roots is not None:
-            advice = "A zip or an upload can use only the photos that it holds."
-        return PhotoFinder(self.images or self._folder, self.roots, nearby, advice)
+            advice = "A zip, a feed or an upload can use only the photos that it holds."
+        return PhotoFinder(self.images or self._folder, self.roots, nearby, advice, self.url)
 
     def _queries(self, table: Path) -> list[QueryRow]:
         finder = PhotoFinder(table.parent, self.roots)

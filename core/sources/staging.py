@@ -1,10 +1,12 @@
 """Fetching and checking all of a source's photos, onto disk, before the catalogue is touched."""
 
+import os
 import re
 import tempfile
-from collections.abc import Collection
+import time
+from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -12,7 +14,7 @@ from core.errors import RackmatchError
 from core.jobs import Progress, tracked
 from core.photos import Box
 from core.photos.photo import MAX_BYTES, Photo, to_jpeg
-from core.sources.addresses import AddressRule
+from core.sources.addresses import AddressRule, is_web_page
 from core.sources.entries import PhotoRef
 
 CONNECTIONS = 8
@@ -22,32 +24,53 @@ DECODERS = 1
 
 @dataclass(frozen=True)
 class StagedPhoto:
-    """A photo as the catalogue will store it."""
+    """A photo as the catalogue will store it, with what is remembered of its source."""
 
-    digest: str
     path: Path
+    digest: str
+    size: int
+    version: str
+    checked: float
+    is_stored: bool = False
+
+    @property
+    def data(self) -> bytes:
+        return self.path.read_bytes()
 
     def read(self, name: str = "photo") -> Photo:
-        return Photo(self.path.read_bytes(), name)
+        return Photo(self.data, name)
 
 
-Staged = dict[PhotoRef, StagedPhoto | str]
+Staged = Mapping[PhotoRef, StagedPhoto | str]
 """Each photo, or the reason why it cannot be used."""
 
 
 def stage(
-    photos: Collection[PhotoRef], folder: Path, allows: AddressRule, progress: Progress
+    photos: Collection[PhotoRef],
+    folder: Path,
+    allows: AddressRule,
+    progress: Progress,
+    earlier: Mapping[PhotoRef, StagedPhoto],
 ) -> Staged:
+    """A URL that gave an `earlier` photo keeps it, unless its server now sends another."""
+    if not photos:
+        return {}
     from core.sources.downloads import Downloader
 
     def prepare(photo: PhotoRef) -> StagedPhoto | str:
+        old = earlier.get(photo)
         try:
             with _opened(photo, folder) as file:
                 if photo.url:
-                    downloader.fetch(photo.url, file)
-                return decoders.submit(_stage, photo, file, folder).result()
+                    version = downloader.fetch(photo.url, file, old.version if old else "")
+                else:
+                    version = file_version(os.fstat(file.fileno()))
+                if version is not None:
+                    return decoders.submit(_stage, photo, file, folder, version).result()
         except RackmatchError as error:
-            return str(error)
+            if old is None:
+                return str(error)
+        return replace(earlier[photo], checked=time.time())
 
     title = "Downloading photos" if any(photo.url for photo in photos) else "Reading photos"
     with Downloader(allows, CONNECTIONS) as downloader, ThreadPoolExecutor(DECODERS) as decoders:
@@ -57,6 +80,10 @@ def stage(
             return dict(zip(photos, prepared, strict=True))
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def file_version(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _opened(photo: PhotoRef, folder: Path) -> BinaryIO:
@@ -70,15 +97,21 @@ def _opened(photo: PhotoRef, folder: Path) -> BinaryIO:
         raise RackmatchError(f'Cannot read "{photo.name}": {error.strerror}.') from None
 
 
-def _stage(source: PhotoRef, file: BinaryIO, folder: Path) -> StagedPhoto:
+def _stage(source: PhotoRef, file: BinaryIO, folder: Path, version: str) -> StagedPhoto:
     file.seek(0)
-    photo = Photo(file.read(MAX_BYTES + 1), source.name)
+    data = file.read(MAX_BYTES + 1)
+    if source.url and is_web_page(data[:1024]):
+        raise RackmatchError(
+            f"{source.name} is a web page, such as a share page, and not a photo. "
+            "Use the direct link to the photo itself."
+        )
+    photo = Photo(data, source.name)
     if source.outline:
         photo = Photo(to_jpeg(photo.pixels(_box(source, photo.size)), quality=95), photo.name)
     photo = photo.for_storage()
     with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy:
         copy.write(photo.data)
-    return StagedPhoto(photo.digest, Path(copy.name))
+    return StagedPhoto(Path(copy.name), photo.digest, len(photo.data), version, time.time())
 
 
 def _box(photo: PhotoRef, size: tuple[int, int]) -> Box:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from core.sources.lines import Line
 
@@ -19,12 +20,12 @@ def rejoined(lines: Sequence[Line], header: Sequence[str], delimiter: str) -> li
             return line
         first, pieces = line.cells[: width - 1], line.cells[width - 1 :]
         if _is_last_column(first, pieces, usual):
-            return Line(line.number, [*first, delimiter.join(pieces)])
+            return replace(line, cells=[*first, delimiter.join(pieces)])
         fault = (
             f"The row has {len(line.cells)} cells and the header {width}. "
             f"Put quotes round any cell that holds {delimiter!r}."
         )
-        return Line(line.number, line.cells, fault)
+        return replace(line, fault=fault)
 
     return [mended(line) for line in lines]
 

@@ -3,20 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
 from core.errors import RackmatchError
-from core.sources import delimited, limits
-from core.sources.lines import Line
+from core.sources import delimited, limits, xml_feeds
+from core.sources.lines import HEADER_SEARCH_ROWS, Line
 from core.sources.surplus import rejoined
-from core.spreadsheets import unguarded
+from core.spreadsheets import link_in, unguarded
 
 WORKBOOKS = frozenset({".xlsx", ".xlsm"})
 OTHER_SPREADSHEETS = frozenset({".xls", ".xlsb", ".ods", ".numbers"})
-SUFFIXES = frozenset({".csv", ".tsv", ".txt"}) | WORKBOOKS | OTHER_SPREADSHEETS
-HEADER_SEARCH_ROWS = 30
+SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xml"}) | WORKBOOKS | OTHER_SPREADSHEETS
 INVISIBLE = "\ufeff\u200b\x1a\x00"
 
 ImpliedHeader = Callable[[Sequence[str]], Sequence[str]]
@@ -25,11 +24,23 @@ ImpliedHeader = Callable[[Sequence[str]], Sequence[str]]
 
 @dataclass(frozen=True)
 class Row:
-    """`place` names the file and the row. With a `fault`, cells may be under the wrong columns."""
+    """`place` names the file and the row. With a `fault`, cells may be under the wrong columns.
+
+    `is_cut_off` marks a last row that is shorter than all the others, and has no line break.
+    """
 
     place: str
     cells: Mapping[str, str]
     fault: str = ""
+    is_cut_off: bool = False
+    links: Mapping[str, str] = field(default_factory=dict)
+
+    def target(self, column: str) -> str:
+        """The address in a cell, or else the one that a spreadsheet has behind it."""
+        text = self[column]
+        if self.links and "://" not in text:
+            return self.links.get(column, text)
+        return link_in(text) or text if text.startswith("=") else text
 
     def __getitem__(self, column: str | None) -> str:
         return self.cells.get(column or "", "")
@@ -84,7 +95,7 @@ def read_table(path: Path, known: Collection[str], implied: ImpliedHeader = lamb
         raise RackmatchError(f"{path.name}, row {header.number}: {header.fault}")
     names = _trimmed([_tidy(cell) for cell in header.cells])
     limits.check(len(names), limits.TABLE_COLUMNS, path.name, "columns")
-    body = _body(chain(starts[key], readings[key]), header, path.name)
+    body, cut_off = _body(chain(starts[key], readings[key]), header, path.name)
     limits.check(len(body) * len(names), limits.TABLE_CELLS, path.name, "cells")
     if path.suffix.lower() in WORKBOOKS:
         _check_one_sheet(starts, names, path.name)
@@ -92,7 +103,8 @@ def read_table(path: Path, known: Collection[str], implied: ImpliedHeader = lamb
         body = rejoined(body, names, key)
     columns = _distinct(names)
     headers = {column: plain(name) for column, name in zip(columns, names, strict=True) if name}
-    rows = (_row(line, columns, path.name) for line in body)
+    place = f"{path.name}, {'item' if path.suffix.lower() == '.xml' else 'row'}"
+    rows = (_row(line, columns, place, line.number == cut_off) for line in body)
     return Table(path, headers, tuple(row for row in rows if row.cells or row.fault))
 
 
@@ -108,7 +120,7 @@ def _readings(path: Path) -> dict[str, Iterator[Line]]:
         from core.sources import workbooks
 
         return workbooks.readings(path)
-    return delimited.readings(path)
+    return (xml_feeds if path.suffix.lower() == ".xml" else delimited).readings(path)
 
 
 def _likeness(line: Line, known: Collection[str]) -> tuple[int, bool, int, int]:
@@ -117,15 +129,22 @@ def _likeness(line: Line, known: Collection[str]) -> tuple[int, bool, int, int]:
     return len(names.intersection(known)), len(names) > 1, -line.number, len(names)
 
 
-def _body(lines: Iterator[Line], header: Line, name: str) -> list[Line]:
-    """The lines under the header, but for empty ones and the header's own repeats."""
-    body = []
-    repeat = _trimmed(header.cells)
+def _body(lines: Iterator[Line], header: Line, name: str) -> tuple[list[Line], int | None]:
+    """The lines under the header, but for empty ones and its repeats; and one that is cut off."""
+    body, widths, repeat = [], [], _trimmed(header.cells)
     for line in lines:
         if line.number > header.number and (cells := _trimmed(line.cells)) not in ([], repeat):
-            body.append(Line(line.number, cells, line.fault))
+            widths.append(len(line.cells))
+            body.append(Line(line.number, cells, line.fault, line.unended, line.links))
             limits.check(len(body), limits.TABLE_ROWS, name, "rows")
-    return body
+    last = next((i for i, line in enumerate(body) if line.unended), None)
+    if last is None:
+        return body, None
+    if body[last].fault:
+        # Unless whole rows follow a quote that is never closed, the rest is the text inside it.
+        is_stray = last < len(body) - 1 and widths[-1] == len(header.cells)
+        return (body, None) if is_stray else (body[: last + 1], body[last].number)
+    return body, body[last].number if widths[-1] < min([len(repeat), *widths[:-1]]) else None
 
 
 def _check_one_sheet(sheets: Mapping[str, list[Line]], names: list[str], name: str) -> None:
@@ -141,10 +160,11 @@ def _check_one_sheet(sheets: Mapping[str, list[Line]], names: list[str], name: s
         )
 
 
-def _row(line: Line, columns: Sequence[str], name: str) -> Row:
-    pairs = zip(columns, map(_tidy, line.cells), strict=False)
-    cells = {column: cell for column, cell in pairs if column and cell}
-    return Row(f"{name}, row {line.number}", cells, line.fault)
+def _row(line: Line, columns: Sequence[str], place: str, is_cut_off: bool) -> Row:
+    pairs = zip(columns, line.cells, strict=False)
+    cells = {column: text for column, cell in pairs if cell and column and (text := _tidy(cell))}
+    links = {columns[i]: link for i, link in line.links.items() if i < len(columns)}
+    return Row(f"{place} {line.number}", cells, line.fault, is_cut_off, links)
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

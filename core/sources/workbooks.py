@@ -15,6 +15,7 @@ import openpyxl
 from core.errors import RackmatchError
 from core.sources import archives, limits
 from core.sources.lines import Line
+from core.sources.workbook_links import Links, sheet_links
 
 EXCEL_ROWS = 2**20
 # It warns of every style and extension that it leaves out.
@@ -23,22 +24,27 @@ warnings.filterwarnings("ignore", module="openpyxl")
 
 def readings(path: Path) -> dict[str, Iterator[Line]]:
     """The lines of each visible sheet."""
-    with _damage_explained(path):
-        with archives.opened(path, limits.WORKBOOK_BYTES):
-            book = openpyxl.load_workbook(
-                io.BytesIO(path.read_bytes()), read_only=True, data_only=True, keep_links=False
-            )
-        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    return {sheet.title: _lines(sheet, path) for sheet in visible}
+    with _damage_explained(path), archives.opened(path, limits.WORKBOOK_BYTES) as archive:
+        book = openpyxl.load_workbook(
+            io.BytesIO(path.read_bytes()), read_only=True, data_only=True, keep_links=False
+        )
+        visible: list[Any] = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        links = [sheet_links(archive, sheet._worksheet_path) for sheet in visible]
+    return {s.title: _lines(s, its, path) for s, its in zip(visible, links, strict=True)}
 
 
-def _lines(sheet: Any, path: Path) -> Iterator[Line]:
+def _lines(sheet: Any, links: Links, path: Path) -> Iterator[Line]:
     sheet.reset_dimensions()  # Many programs state a sheet's size wrongly.
     cells = 0
     with _damage_explained(path):
         for number, row in enumerate(islice(sheet.iter_rows(), EXCEL_ROWS), 1):
             limits.check(cells := cells + len(row), limits.TABLE_CELLS, path.name, "cells")
-            yield Line(number, [_shown(cell) for cell in row])
+            shown, behind = [_shown(cell) for cell in row], links.get(number, {})
+            shown += [""] * (max(behind, default=-1) + 1 - len(shown))
+            for position, link in behind.items():
+                if shown[position] in ("", "0") or shown[position].startswith("#"):
+                    shown[position] = link
+            yield Line(number, shown, links=behind)
 
 
 def _shown(cell: Any) -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.catalogue import Catalogue, Change, Listing
+from core.catalogue import Catalogue, Listing
 from core.catalogue.keys import Keys
-from core.catalogue.records import KIND_FIELD
 from core.errors import one_of
 from core.explain.votes import RANK_COLOURS
+from core.fields import KIND_FIELD
 from core.index.rows import of_kinds
 from core.index.view import product_kinds
 from core.jobs import Progress, silent
@@ -72,5 +72,5 @@ def choose_item(
 ) -> None:
     """Says which kind of item is for sale. With None, its type and photos decide again."""
     value = "" if kind is None else one_of(kind, PRODUCT_KINDS, "kind")
-    catalogue.apply([Change(catalogue.products[product_id].id, fields={KIND_FIELD: value})])
+    catalogue.add(catalogue.products[product_id].id, fields={KIND_FIELD: value})
     Engine.of(catalogue).index.update(progress)

@@ -1,30 +1,41 @@
 """The main job: from a photo, or from words, to the ranked products."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from core.catalogue import Catalogue
+from core.catalogue import Catalogue, Listing
 from core.detection import choice
 from core.detection.garment import Garment
 from core.detection.vocabulary import APPAREL, FinderVocabulary
 from core.errors import RackmatchError
 from core.explain.why import Why, explain_hit
 from core.features import QUERY, AppearanceFeatures, Region, words
-from core.filters import Where
+from core.filters import Where, conditions
 from core.jobs import Progress, silent
 from core.kinds import kinds_in
 from core.methods.method import Method
 from core.methods.pooled import Pooled
 from core.methods.registry import DEFAULT_METHOD, make_method
-from core.methods.results import Hit, Results, check_top
+from core.methods.results import Hit, Results, check_page
 from core.photos import Box, BoxLike, PhotoLike, read_photo
 from core.searching.engine import WORDS_SETTING, Engine
 from core.searching.pipeline import Pipeline
 from core.threads import single_blas_thread
 
-T = TypeVar("T")
+
+@dataclass(frozen=True)
+class _Request:
+    text: str | None
+    method: str
+    top: int
+    offset: int
+    where: Where | None
+    facets: Sequence[str]
+    settings: Mapping[str, Any] | None
+    progress: Progress
 
 
 def search(
@@ -35,18 +46,20 @@ def search(
     text: str | None = None,
     method: str = DEFAULT_METHOD,
     top: int = 10,
+    offset: int = 0,
     where: Where | None = None,
+    facets: Sequence[str] = (),
     settings: Mapping[str, Any] | None = None,
     progress: Progress = silent,
 ) -> Results:
     """Ranks the products that pass `where` by their likeness to the garment, the words, or both.
 
     `box` is (left, top, right, bottom) in pixels of the upright photo, or one of its `garments`.
-    Without one, the garment is found. Nothing of the photo or the words is written to disk.
+    Without one, the garment is found. The first `offset` hits are left out, and the values of the
+    fields in `facets` are counted. Nothing of the photo or the words is written to disk.
     """
-    return _searched(
-        Pipeline.results, catalogue, photo, box, text, method, top, where, settings, progress
-    )
+    request = _Request(text, method, top, offset, where, facets, settings, progress)
+    return _searched(catalogue, photo, box, request, outfit=False)[0]
 
 
 def search_outfit(
@@ -57,7 +70,9 @@ def search_outfit(
     text: str | None = None,
     method: str = DEFAULT_METHOD,
     top: int = 10,
+    offset: int = 0,
     where: Where | None = None,
+    facets: Sequence[str] = (),
     settings: Mapping[str, Any] | None = None,
     progress: Progress = silent,
 ) -> list[Results]:
@@ -65,9 +80,8 @@ def search_outfit(
 
     With a `box`, there is only the search for that.
     """
-    return _searched(
-        Pipeline.outfit, catalogue, photo, box, text, method, top, where, settings, progress
-    )
+    request = _Request(text, method, top, offset, where, facets, settings, progress)
+    return _searched(catalogue, photo, box, request, outfit=True)
 
 
 def detect(photo: PhotoLike, *, progress: Progress = silent) -> list[Garment]:
@@ -83,19 +97,18 @@ def detect(photo: PhotoLike, *, progress: Progress = silent) -> list[Garment]:
 
 
 def _searched(
-    run: Callable[[Pipeline, Region | None], T],
     catalogue: Catalogue,
     photo: PhotoLike | None,
     box: BoxLike | Garment | None,
-    text: str | None,
-    method: str,
-    top: int,
-    where: Where | None,
-    settings: Mapping[str, Any] | None,
-    progress: Progress,
-) -> T:
-    check_top(top)
-    unfitted, text = make_method(method, settings), words.checked(text or "")
+    request: _Request,
+    *,
+    outfit: bool,
+) -> list[Results]:
+    check_page(request.top, request.offset)
+    unfitted, text = (
+        make_method(request.method, request.settings),
+        words.checked(request.text or ""),
+    )
     if text and not isinstance(unfitted, Pooled):
         raise RackmatchError(f"{unfitted.title} cannot search by words. Use match or pooled.")
     # A noun elsewhere, as in "without the belt", is not what is asked for.
@@ -109,20 +122,32 @@ def _searched(
         unfitted, region = Pooled(), None
     else:
         raise RackmatchError("Give a photo to search with, or words and no box.")
-    engine = Engine.of(catalogue)
+    engine, where, progress = Engine.of(catalogue), conditions(request.where), request.progress
+
+    def run(products: Listing) -> list[Results]:
+        allowed = products.matching(where) if products else np.zeros(0, bool)
+        ready = engine.fitted(unfitted, products, progress)
+        top = min(request.offset + request.top, len(products))
+        pipeline = Pipeline(engine, ready, allowed, top, None, kinds, garment)
+        if region is None:
+            keywords = engine.keywords(products, progress).scores(text)
+            pipeline.words = None if keywords.is_code else words.embed_one(text, progress)
+            return [pipeline.by_words(keywords)]
+        pipeline.words = words.embed_one(text, progress) if text else None
+        ready.query_extractor.load(progress)
+        return pipeline.outfit(region) if outfit else [pipeline.results(region)]
+
     while True:
         products = catalogue.products
         try:
-            allowed = products.matching(where) if products else np.zeros(0, bool)
-            ready = engine.fitted(unfitted, products, progress)
-            if region:
-                ready.query_extractor.load(progress)
-            vector = words.embed_one(text, progress) if text else None
-            return run(Pipeline(engine, ready, allowed, top, vector, kinds, garment), region)
+            searches = run(products)
         except RackmatchError:
             # A product that was removed under the search takes its photos with it.
             if catalogue.products is products:
                 raise
+        else:
+            facets = products.facets(request.facets, where, searches[0].fitting)
+            return [each.page(request.offset, facets) for each in searches]
 
 
 def why(catalogue: Catalogue, results: Results, hit: Hit) -> Why | None:

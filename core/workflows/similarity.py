@@ -1,6 +1,8 @@
 """Finding the products that are most like a product or a photo."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from core.labelling.heads import label_fields, label_of
 from core.labelling.labellers import labeller_of
 from core.labelling.recipes import DEFAULT_MODEL, PRETRAINED
 from core.labelling.results import Similar
-from core.methods.results import check_top, top_hits
+from core.methods.results import check_page, top_hits
 from core.photos import PhotoLike, read_photo
 
 
@@ -24,7 +26,9 @@ def similar(
     product: str | None = None,
     model: str | None = None,
     top: int = 10,
+    offset: int = 0,
     where: Where | None = None,
+    facets: Sequence[str] = (),
     progress: Progress = silent,
 ) -> Similar:
     """Ranks the products that pass `where` by cosine to a photo, or to one of the products.
@@ -34,7 +38,7 @@ def similar(
     """
     if (photo is None) == (product is None):
         raise RackmatchError("Similar products need either a photo or a product, and not both.")
-    check_top(top)
+    check_page(top, offset)
     if model is None:
         model = DEFAULT_MODEL if DEFAULT_MODEL in models.trained(catalogue) else PRETRAINED
     products, embedder = catalogue.products, labeller_of(catalogue, model)
@@ -42,7 +46,7 @@ def similar(
     outside = None if photo is None else read_photo(photo)
     if not products:
         return Similar((), embedder.name, {})
-    allowed = products.matching(where).copy()
+    allowed = products.matching(where)
     neighbours = embedder.neighbours(products, progress)
     if own is not None:
         (query,) = neighbours.pooled(place := np.array([products.positions[own.id]]))
@@ -54,16 +58,18 @@ def similar(
         predicted = embedder.predict_photo(outside)
         query, chosen = predicted.embeddings[0], predicted.classes[0]
         labels = {h.fields: h.classes[i] for h, i in zip(embedder.heads, chosen, strict=True)}
-    cosines = np.minimum(neighbours.scores(query, allowed, top), 1)
-    return Similar(top_hits(products, cosines, allowed, top), embedder.name, labels)
+    top = min(offset + top, len(products))
+    hits = top_hits(products, np.minimum(neighbours.scores(query, allowed, top), 1), allowed, top)
+    found = Similar(hits, embedder.name, labels, total=int(np.count_nonzero(allowed)))
+    return found.page(offset, products.facets(facets, where, allowed))
 
 
 def side_by_side(
-    catalogue: Catalogue, photo: PhotoLike | None, product: str | None, top: int, progress: Progress
+    catalogue: Catalogue, photo: PhotoLike | None, progress: Progress, **options: Any
 ) -> list[Similar]:
     """Under every trained model and SigLIP alone, all held to the first one's labels."""
     found = [
-        similar(catalogue, photo, product=product, model=model, top=top, progress=progress)
+        similar(catalogue, photo, model=model, progress=progress, **options)
         for model in [*models.trained(catalogue), PRETRAINED]
     ]
     return [replace(each, labels=found[0].labels) for each in found]

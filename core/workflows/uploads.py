@@ -11,7 +11,8 @@ from core.sources.destinations import Destination
 from core.sources.entries import Contents
 from core.sources.scratch import Scratch
 from core.sources.source import Source, unwrapped
-from core.workflows.importing import ImportReport, Sync, import_contents
+from core.workflows.import_report import ImportReport
+from core.workflows.importing import ImportOptions, import_contents
 
 
 class Upload:
@@ -47,10 +48,11 @@ class Upload:
         self,
         destination: Destination,
         contents: Contents,
-        sync: Sync = False,
+        options: ImportOptions | None = None,
         progress: Progress = silent,
     ) -> ImportReport:
         """`contents` is what `read` gave, and so what the user has seen a preview of."""
-        report = import_contents(contents, destination, addresses.is_public, sync, progress)
+        options = options or ImportOptions()
+        report = import_contents(contents, destination, addresses.is_public, options, progress)
         places.remember(report.catalogue)
         return report

@@ -10,6 +10,7 @@ from core.labelling.recipes import TITLES
 from core.photos import data_url
 from core.workflows.similarity import side_by_side
 from dashboard.widgets import cards
+from dashboard.widgets.filters import field_filters
 from dashboard.widgets.jobs import computed
 from dashboard.widgets.messages import literal
 from dashboard.widgets.picker import upload_picker
@@ -22,6 +23,8 @@ def similar(catalogue: Catalogue) -> None:
         "Like", ["A product", "A photo"], default="A product", required=True
     )
     top = controls.segmented_control("Top", models.TOPS, default=models.TOPS[0], required=True)
+    with controls:
+        where = field_filters(products)
     if source == "A photo":
         if (picked := upload_picker(key="similar", label="A photo of a product")) is None:
             return
@@ -35,13 +38,15 @@ def similar(catalogue: Catalogue) -> None:
         chosen = found[controls.number_input(f"Of {len(found):,}", 1, len(found), width=130) - 1]
         product, query = chosen.id, cards.product_card(catalogue, chosen)
     trained = [models.load(catalogue, name) for name in models.trained(catalogue)]
-    inputs = (products, trained, photo, product, top)
-    work = partial(side_by_side, catalogue, photo, product, top)
+    inputs = (products, trained, photo, product, top, where)
+    work = partial(side_by_side, catalogue, photo, product=product, top=top, where=where)
     for each in computed("alike", inputs, "Finding products", work, patience=0.45) or ():
         shares = ", ".join(f"{field} {share:.0%}" for field, share in each.agreement.items())
         st.markdown(
             f"**{TITLES[each.model]}**" + literal(f" · same label: {shares}") * bool(shares)
         )
+        if not each:
+            st.info("No product passes these filters.")
         neighbours = (
             cards.product_card(
                 catalogue, n.details, f"{n.score:.3f}", rank=i, marked=each.agrees(n)

@@ -14,6 +14,7 @@ from dashboard.widgets.messages import errors_shown, literal
 from dashboard.widgets.paging import page_of
 
 PAGE = 24
+GIVEN = {"person": "  (given by a person)", "model": "  (filled by a model)"}
 
 catalogue = session.catalogue()
 products = catalogue.products
@@ -24,7 +25,12 @@ def show(product: Product) -> None:
     with errors_shown():
         st.subheader(literal(product.name), anchor=False)
         product_photos(catalogue, product)
-        st.text("\n".join(f"{k}: {v}" for k, v in {"id": product.id, **product.fields}.items()))
+        shown = {"id": product.id, **product.fields}
+        st.text("\n".join(f"{k}: {v}{GIVEN.get(product.origin(k), '')}" for k, v in shown.items()))
+        if len(product.variants) > 1:
+            st.dataframe(
+                [{**each.fields, "available": each.available} for each in product.variants]
+            )
         if product.link:
             st.link_button("View in shop", product.link)
         if others := products.same_style(product)[:PAGE]:
@@ -48,7 +54,9 @@ with st.expander("Export", icon=":material/download:"):
     exporter(catalogue)
 listing = products
 if session.is_owner() and (archived := catalogue.archived):
-    listing = archived if st.toggle(f"Show the {len(archived):,} archived") else products
+    listing = (
+        archived if st.toggle(f"Show the {len(archived):,} that are not on sale") else products
+    )
 if not listing:
     st.info("This catalogue has no products yet.")
     st.stop()

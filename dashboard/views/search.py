@@ -22,6 +22,7 @@ from dashboard.widgets.jobs import computed
 from dashboard.widgets.learning import learning_panel
 from dashboard.widgets.messages import literal
 from dashboard.widgets.methods import method_picker, preset_picker
+from dashboard.widgets.paging import offset_for, pager
 from dashboard.widgets.picker import photo_picker
 from dashboard.widgets.results import show_results
 
@@ -64,7 +65,7 @@ with result_side:
         top = st.number_input("Results", 1, 100, 10, width=120)
         where = field_filters(catalogue.products)
         show_votes = st.toggle("Show votes", help="Which part of the photo chose which product")
-    example = "in blue" if picked else "red floral wrap dress"
+    example = "in blue" if picked else "red floral wrap dress, a brand or a SKU"
     text = st.text_input(
         "Refine with words" if picked else "Search by words",
         placeholder=example,
@@ -88,6 +89,8 @@ photo = picked.photo if picked else None
 box, outfit = (selection.asked, selection.outfit) if selection else (None, False)
 options: dict[str, Any] = {"method": name, "top": top, "where": where, "settings": settings}
 options["text"] = text
+asked = (catalogue.folder, photo and photo.digest, box, outfit, repr(options))
+options["offset"] = offset_for(asked)
 
 
 def work(progress: jobs.Progress) -> list[Results]:
@@ -98,8 +101,8 @@ def work(progress: jobs.Progress) -> list[Results]:
 
 with result_side:
     tuned = (catalogue.products, stamp(engine.history_path), engine.vocabulary)
-    asked = (tuned, photo and photo.digest, box, outfit, options)
-    searches = computed("results", asked, "The search", work, patience=3)
+    inputs = (tuned, asked, options["offset"])
+    searches = computed("results", inputs, "The search", work, patience=3)
 if selection:
     if searches:
         selection.adopt(searches[0])
@@ -109,14 +112,17 @@ with result_side:
     if searches is None:
         st.stop()
     if not (results := searches[0]):
-        st.info("No product passes these filters.")
+        st.info(f"{results.verdict}.")
+        pager(results, top)
         st.stop()
     if len(searches) > 1:
         for title, each in zip(titles([s.garments[0] for s in searches]), searches, strict=True):
             st.subheader(literal(title), anchor=False)
             show_results(catalogue, picked, each, show_votes=show_votes, close=False)
+        pager(results, top)
         st.stop()
     show_results(catalogue, picked, results, show_votes=show_votes, close=True)
+    pager(results, top)
     st.caption(
         f"Found in {jobs.duration(results.seconds)} on the {device()}, of which ranking took "
         f"{jobs.duration(results.ranking_seconds)}. {METHODS[name].summary if picked else ''}"

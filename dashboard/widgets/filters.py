@@ -3,20 +3,59 @@
 import streamlit as st
 
 from core.catalogue import Listing
-from core.filters import Where
+from core.fields import field_key, folded
+from core.filters import Bound, Condition, OneOf, conditions
 from dashboard.widgets.messages import literal
 
-MAX_VALUES = 300
+MAX_LISTED = 300
+UNLISTED = ("price", "stock", "link", "description")
 
 
-def field_filters(products: Listing) -> Where:
-    """Offers the fields whose values are few enough to list."""
-    fields = {name: values for name, values in products.fields.items() if len(values) <= MAX_VALUES}
+def field_filters(products: Listing) -> list[Condition]:
+    """A field with too many values to list gets a search box."""
+    names = [name for name in products.field_names if field_key(name) not in UNLISTED]
+    asked: list[Condition] = []
     with st.popover("Filters", icon=":material/filter_list:"):
-        if not fields:
+        if not products.field_names:
             st.caption("These products have no fields. Import a table to add some.")
-        chosen = {name: st.multiselect(literal(name), sorted(fields[name])) for name in fields}
-    where = {name: values for name, values in chosen.items() if values}
-    if where:
-        st.caption(literal("; ".join(f"{name}: {', '.join(where[name])}" for name in where)))
-    return where
+        if "stock" in products.field_names and st.checkbox("In stock"):
+            asked.append(Bound("stock", ">", 0))
+        if "price" in products.field_names:
+            asked += _price_range()
+        typed = st.container()
+        chosen = {name: _values(products, name) for name in names}
+        asked += [OneOf(name, tuple(values)) for name, values in chosen.items() if values]
+        if products.field_names:
+            hint = "Such as year>=2024. Separate several with a semicolon."
+            text = typed.text_input("Other conditions", help=hint)
+    asked += conditions([each.strip() for each in text.split(";")] if products.field_names else ())
+    if asked:
+        st.caption(literal("; ".join(map(str, asked))))
+    return asked
+
+
+def _price_range() -> list[Bound]:
+    with st.container(horizontal=True):
+        limits = {
+            comparison: st.number_input(label, 0.0, value=None, step=5.0, width=130)
+            for comparison, label in ((">=", "Price from"), ("<=", "Price up to"))
+        }
+    return [Bound("price", key, limit) for key, limit in limits.items() if limit is not None]
+
+
+def _values(products: Listing, name: str) -> list[str]:
+    key = f"filter {name}"
+    if products.value_count(name) <= MAX_LISTED:
+        counts = products.facets([name])[name]
+    else:
+        words = folded(
+            st.text_input(f"Find in {literal(name)}", placeholder="Type, then choose below")
+        )
+        counts = products.facets([name], containing=words)[name] if words else {}
+    # Listing what is chosen keeps it chosen while the search box changes.
+    options = sorted({*st.session_state.get(key, ()), *list(counts)[:MAX_LISTED]}, key=folded)
+
+    def counted(value: str) -> str:
+        return f"{value} ({counts[value]:,})" if value in counts else value
+
+    return st.multiselect(literal(name), options, key=key, format_func=counted)

@@ -1,6 +1,7 @@
 """Importing uploaded files into a catalogue."""
 
 import uuid
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -11,7 +12,7 @@ from core.catalogue import Catalogue
 from core.sources import changes
 from core.sources.destinations import Chosen, Destination, New
 from core.spreadsheets import to_csv
-from core.workflows.importing import Sync
+from core.workflows.importing import ImportOptions
 from core.workflows.uploads import Upload
 from dashboard import session
 from dashboard.widgets.jobs import collect
@@ -40,12 +41,15 @@ def import_report() -> None:
         if skipped := [vars(each) for each in report.skipped]:
             st.dataframe(skipped)
             st.download_button("Save this list", to_csv(skipped), "skipped.csv", on_click="ignore")
+        if report.clashes:
+            st.warning("The source has changed values that a person gave. The person's were kept.")
+            st.dataframe([vars(each) for each in report.clashes])
 
 
 def _upload() -> Upload | None:
     kind = st.radio("Upload", ["Files", "A folder"], horizontal=True, label_visibility="collapsed")
     files: list[UploadedFile] = st.file_uploader(
-        "Photos named by product id, a zip, or a product table (CSV, TSV or xlsx) and its photos",
+        "Photos named by product id, a zip, or a table (CSV, TSV, xlsx or XML) and its photos",
         accept_multiple_files=True if kind == "Files" else "directory",
         key=f"{kind} {st.session_state.get(ROUND)}",
     )
@@ -63,11 +67,15 @@ def _offer_import(upload: Upload, current: Catalogue | None) -> None:
     destination = _destination(current)
     plan = changes.plan(contents, destination.existing())
     st.caption(f"Products: {plan.summary}")
-    sync = _sync(plan)
+    options = _sync(plan)
+    if plan.known and st.checkbox(
+        "Where the upload has changed a value that was corrected here, take it"
+    ):
+        options = replace(options, prefer_source=True)
     busy = JOB in st.session_state and st.session_state[JOB].running
-    label = f"Import, and archive {len(plan.missing):,}" if sync else "Import"
+    label = f"Import, and archive {len(plan.missing):,}" if options.sync else "Import"
     if st.button(label, type="primary", disabled=busy):
-        work = partial(upload.import_into, destination, contents, sync)
+        work = partial(upload.import_into, destination, contents, options)
         st.session_state[JOB] = jobs.start(upload.key, "Importing", work)
 
 
@@ -77,8 +85,17 @@ def _destination(current: Catalogue | None) -> Destination:
     return Chosen(current.folder)
 
 
-def _sync(shown: changes.Plan) -> Sync:
+def _sync(shown: changes.Plan) -> ImportOptions:
     if not shown.missing or not st.checkbox("Sync: archive the products that the upload lacks"):
-        return False
+        return ImportOptions()
     st.dataframe([{"To archive": product.id, "Name": product.name} for product in shown.missing])
-    return lambda plan: plan.missing == shown.missing
+    count = len(shown.missing)
+    if shown.is_drastic:
+        st.warning(
+            f"That is {count:,} of {shown.on_sale:,} products. The upload may be incomplete."
+        )
+        if not st.checkbox("It is complete: archive them all"):
+            st.caption("Until that is ticked, the import archives nothing.")
+            return ImportOptions()
+    shown.check_sync(count)
+    return ImportOptions(lambda plan: plan.missing == shown.missing, count)

@@ -71,7 +71,12 @@ def _role(role: str, columns: Columns, key: str) -> tuple[str, ...]:
 
 def _products(contents: Contents) -> None:
     rows = [
-        {**entry.fields, "Product": entry.id, "Name": entry.name, "Photos": entry.photos_found}
+        {
+            **entry.product.fields,
+            "Product": entry.id,
+            "Name": entry.name,
+            "Photos": entry.photos_found,
+        }
         for entry in contents.entries[:PREVIEW_ROWS]
     ]
     if rows:

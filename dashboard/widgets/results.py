@@ -16,9 +16,9 @@ from dashboard.widgets.picker import Picked
 def show_results(
     catalogue: Catalogue, picked: Picked | None, results: Results, *, show_votes: bool, close: bool
 ) -> None:
-    if results.match:
+    if results.match and not results.offset:
         st.success(results.verdict, icon=":material/check_circle:")
-    elif results.match is not None:
+    elif results.match is False and not results.offset:
         st.info(results.verdict, icon=":material/help:")
     if picked and close:
         _closer_look(catalogue, picked, results)
@@ -38,7 +38,7 @@ def show_results(
             rank=rank,
             marked=hit.product == true,
         )
-        for rank, hit in enumerate(results, 1)
+        for rank, hit in enumerate(results, results.offset + 1)
     )
 
 
@@ -46,7 +46,8 @@ def show_results(
 def _closer_look(catalogue: Catalogue, picked: Picked, results: Results) -> None:
     with st.container(border=True, horizontal=True, gap="medium"):
         picture, details = st.container(width=330), st.container(width=250, gap="xsmall")
-        hits = {f"{rank}. {hit.details.name}": hit for rank, hit in enumerate(results, 1)}
+        ranked = enumerate(results, results.offset + 1)
+        hits = {f"{rank}. {hit.details.name}": hit for rank, hit in ranked}
         hit = hits[details.selectbox("Look closer at", hits)]
         if reasons := why(catalogue, results, hit):
             picture.image(

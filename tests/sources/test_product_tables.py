@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from core import RackmatchError
 from core.catalogue.records import Product
-from core.sources.product_tables import split_photos
+from core.sources.photo_cells import split_photos
 
 SHOPIFY = """\
 Handle,Title,Body (HTML),Vendor,Option1 Name,Option1 Value,Option2 Name,Option2 Value,\
