@@ -25,14 +25,17 @@ from core.features import words
 from core.features.appearance import QUERY
 from core.features.extraction import Region
 from core.index.index import Index
+from core.index.store import file_name
 from core.index.view import CANDIDATES
 from core.methods.registry import make_method
 from core.photos.photo import read_photo
+from core.searching.engine import Engine
 from core.sources.query_tables import read_query_table
 from core.workflows.searching import get_ready
 
 QUERIES, TIMED_QUERIES, ADDITIONS = 100, 30, 3
 FILTERS = {"tenth": {"category": "category 3"}, "thousandth": {"brand": "brand 3"}}
+FACETS = ("size", "category", "brand", "tags")
 TEXTS = [
     f"{look} {kind}"
     for look in ("red", "striped", "floral", "black lace", "grey cotton")
@@ -53,13 +56,17 @@ def peak_gigabytes() -> float:
 
 
 def build(folder: Path) -> dict:
-    Index(Catalogue(folder)).update()
+    Engine.of(Catalogue(folder)).update()
     return {"build CPU s": time.process_time(), "build GB": peak_gigabytes()}
 
 
-def ranking_ms(catalogue: Catalogue, rows: list, where: dict | None = None) -> float:
+def ranking_ms(catalogue: Catalogue, rows: list, where=lambda i: None, facets=()) -> float:
     """The median of all that a search does but reading the query's features."""
-    runs = [timed(lambda r=row: search(catalogue, r.path, r.box, where=where)) for row in rows]
+
+    def run(i: int):
+        return search(catalogue, rows[i].path, rows[i].box, where=where(i), facets=facets)
+
+    runs = [timed(run, i) for i in range(len(rows))]
     return 1000 * np.median([seconds - found.extraction_seconds for found, seconds in runs])
 
 
@@ -81,7 +88,16 @@ def use(folder: Path, rows: list) -> dict:
         search(catalogue, row.path, row.box)
     figures = {"ranking ms": ranking_ms(catalogue, rows)}
     for name, where in FILTERS.items():
-        figures[f"a {name} ms"] = ranking_ms(catalogue, rows[:9], where)
+        figures[f"a {name} ms"] = ranking_ms(catalogue, rows[:9], lambda i, where=where: where)
+    # No two searches have the same conditions, so none is answered from memory.
+    figures["variants and facets ms"] = ranking_ms(
+        catalogue, rows, lambda i: ["size=M", "stock>0", f"price<{50 + i}"], FACETS
+    )
+    figures["broad ones ms"] = ranking_ms(
+        catalogue, rows, lambda i: ["stock>0", f"price<{150 + i}"], FACETS
+    )
+    found = [search(catalogue, text=text) for text in TEXTS]
+    figures["words ms"] = 1000 * np.median([each.ranking_seconds for each in found])
     command = [*COMMAND, first.path, "--box", str(first.box), "--catalogue", folder]
     _, figures["command s"] = timed(
         lambda: subprocess.run(command, capture_output=True, check=True)
@@ -130,7 +146,9 @@ def main(folder: Path, sets: list[Path], sizes: list[int], only_build: bool) -> 
             real = [import_products(s / "catalogue", folder / s.name).catalogue for s in sets]
             simulated(real, place, size)
             built.write_text(json.dumps(in_a_new_process(build, place)))
-        index = [file for file in (place / "index").iterdir() if "products" not in file.name]
+        index = [
+            file for file in (place / "index").iterdir() if file.name.startswith(file_name()[:16])
+        ]
         figures = json.loads(built.read_text())
         figures["KB a photo"] = sum(file.stat().st_size for file in index) / size / 1000
         if not only_build:

@@ -15,6 +15,8 @@ import numpy as np
 from core import Catalogue
 from core.catalogue import database
 from core.catalogue.keys import key_of
+from core.catalogue.stored import encode_variants
+from core.catalogue.variants import Variant
 from core.detection.for_sale import CataloguePhoto, PhotoFeatures, describe_photos
 from core.features.extraction import Region
 from core.index.index import Index
@@ -26,6 +28,7 @@ from core.vectors import unit
 LIKENESS = 0.8
 BATCH = 10_000
 CATEGORIES, BRANDS = 10, 1000
+SIZES, TAGS = ("XS", "S", "M", "L", "XL"), ("new", "sale", "organic", "petite")
 
 
 def simulated(real: Sequence[Catalogue], folder: Path, count: int) -> Catalogue:
@@ -33,7 +36,7 @@ def simulated(real: Sequence[Catalogue], folder: Path, count: int) -> Catalogue:
     rng, catalogue = np.random.default_rng(0), Catalogue.create(folder)
     photos = [rng.bytes(32).hex() for _ in range(count)]
     with database.transaction(folder / database.FILE_NAME, write=True) as db:
-        db.executemany("INSERT INTO products VALUES (?, ?, ?, 0)", map(_product, range(count)))
+        db.executemany("INSERT INTO products VALUES (?, ?, ?, 0, ?)", map(_product, range(count)))
         rows = ((f"S{number:07}", photo) for number, photo in enumerate(photos))
         db.executemany("INSERT INTO photos VALUES (?, 0, ?)", rows)
         database.save_setting(db, "revision", "simulated")
@@ -50,15 +53,21 @@ def simulated(real: Sequence[Catalogue], folder: Path, count: int) -> Catalogue:
     return catalogue
 
 
-def _product(number: int) -> tuple[str, str, str]:
+def _product(number: int) -> tuple[str, ...]:
     fields = {
         "category": f"category {number % CATEGORIES}",
         "brand": f"brand {number % BRANDS}",
         "style": f"style {number // 3}",
-        "price": f"{10 + number % 190}.99",
+        "tags": ", ".join(tag for bit, tag in enumerate(TAGS) if number * 7 >> bit & 1),
         "link": f"https://shop.example/products/{number}",
     }
-    return f"S{number:07}", f"Simulated garment number {number}", json.dumps(fields)
+    offers = ((f"{10 + (number + i) % 190}.99", str((number // 7 + i) % 4)) for i in range(3))
+    variants = [
+        Variant({"size": SIZES[(number + i) % len(SIZES)], "price": price, "stock": stock})
+        for i, (price, stock) in enumerate(offers)
+    ]
+    details = json.dumps({"variants": encode_variants(variants)})
+    return f"S{number:07}", f"Simulated garment number {number}", json.dumps(fields), details
 
 
 def _rows(keys: list[int], seeds: list, pca: Pca, rng: np.random.Generator) -> Iterator[Row]:

@@ -128,8 +128,8 @@ BACKBONE = Backbone(
         match_threshold=0.70,
         words_weight=12.0,
         # benchmarks/keywords.py --tune gives the figures behind these two.
-        keyword_weight=0.25,
-        min_words_lead=0.045,
+        keyword_weight=0.4,
+        min_words_lead=0.055,
         # Fitted on the tuning set, by cross-validation.
         adapter_shrinkage=3.0,
         adapter_blend=(0.3, 0.2, 0.65),

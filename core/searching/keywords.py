@@ -18,6 +18,8 @@ from core.memo import Memo
 
 WEIGHTS: dict[Column, float] = {"whole": 1.0, "name": 0.8, "labels": 0.7, "description": 0.4}
 TYPO_WEIGHT = 0.8
+SHARPNESS = 4
+"""So that having all the words is decisive, while having some counts no more than the photo."""
 EXACT_NAME, EXACT_CODE = 1.0, 4.0
 """Added to a score, which is otherwise at most 1."""
 MIN_COVERAGE = 0.7
@@ -46,16 +48,16 @@ class KeywordSearch:
     def scores(self, text: str) -> KeywordScores:
         terms, count = keywords.tokens(text), len(self._products)
         scores, coverage = np.zeros(count, np.float32), np.zeros(count, np.float32)
-        in_name, total = np.zeros(count, np.uint8), 0.0
+        in_name, rarities = np.zeros(count, np.uint8), []
         for term, (weights, is_in_name) in zip(terms, self._matches(terms), strict=True):
             in_name += is_in_name
             if term not in _FILLERS or _FILLERS.issuperset(terms):
                 rarity = float(np.log1p(count / max(int(np.count_nonzero(weights)), 1)))
-                scores += rarity * weights
+                scores += weights
                 coverage += np.float32(rarity) * (weights > 0)
-                total += rarity
-        scores /= total or 1
-        fit = coverage > MIN_COVERAGE * total
+                rarities.append(rarity)
+        scores = (scores / max(len(rarities), 1)) ** SHARPNESS
+        fit = coverage > MIN_COVERAGE * sum(rarities)
         named = np.flatnonzero(in_name == len(terms)) if terms else np.zeros(0, np.intp)
         scores[named[self._products.text_keys[named] % NAME_LENGTHS == len(terms)]] += EXACT_NAME
         coded = self._holding("whole", keywords.code_token(text)) if terms else named

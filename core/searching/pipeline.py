@@ -9,7 +9,9 @@ from core.detection import naming
 from core.detection.choice import Detection, detect, prominence
 from core.detection.garment import Garment
 from core.features import QUERY, AppearanceFeatures, Extractor, F, Region
+from core.features.words import embed_one
 from core.index.view import Allowed, IndexView
+from core.jobs import Progress
 from core.kinds import Kinds
 from core.methods.method import Method, Query, Scoring
 from core.methods.pooled import Pooled
@@ -18,7 +20,6 @@ from core.photos import Box
 from core.searching.by_words import rank_by_words
 from core.searching.confidence import Judgement, judge
 from core.searching.engine import Engine
-from core.searching.keywords import KeywordScores
 from core.threads import single_blas_thread
 
 # An item whose box fills this much of the photo is searched without a closer look.
@@ -51,11 +52,14 @@ class Pipeline:
         return self._results(*self.scored(region), start)
 
     @single_blas_thread()
-    def by_words(self, keywords: KeywordScores) -> Results:
+    def by_words(self, text: str, progress: Progress) -> Results:
         if not self.allowed.any():
             return Results((), None, confidence=0)
-        start = time.perf_counter()
-        scores, fitting = rank_by_words(self._view, keywords, self.words, self.allowed, self.top)
+        search, start = self.engine.keywords(self.method.products_, progress), time.perf_counter()
+        keywords, scored = search.scores(text), time.perf_counter()
+        vector = None if keywords.is_code else embed_one(text, progress)
+        self.extraction_seconds += time.perf_counter() - scored
+        scores, fitting = rank_by_words(self._view, keywords, vector, self.allowed, self.top)
         results = replace(self, allowed=fitting)._results(Detection(), Scoring(scores), start)
         return replace(results, fitting=fitting)
 

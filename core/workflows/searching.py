@@ -130,9 +130,7 @@ def _searched(
         top = min(request.offset + request.top, len(products))
         pipeline = Pipeline(engine, ready, allowed, top, None, kinds, garment)
         if region is None:
-            keywords = engine.keywords(products, progress).scores(text)
-            pipeline.words = None if keywords.is_code else words.embed_one(text, progress)
-            return [pipeline.by_words(keywords)]
+            return [pipeline.by_words(text, progress)]
         pipeline.words = words.embed_one(text, progress) if text else None
         ready.query_extractor.load(progress)
         return pipeline.outfit(region) if outfit else [pipeline.results(region)]
