@@ -1,8 +1,8 @@
 """Searching by words: python -m benchmarks.keywords CATALOGUE [OTHER...] [--tune]
 
-CATALOGUE is Myntra, imported from its styles.csv. The OTHER catalogues are only asked for things that
-no clothes shop sells. Tuning and reporting draw their queries from different halves of the products,
-and have different lists of things. The lists are model-written.
+CATALOGUE is Myntra, imported from its styles.csv. The OTHER catalogues are only asked for things
+that no clothes shop sells. Tuning and reporting draw their queries from different halves of the
+products, and have different lists of things. The lists are model-written.
 """
 
 import argparse
@@ -33,36 +33,39 @@ from core.vectors import top_k
 
 QUERIES = 500
 UNSOLD = {
-    "tune": "lawnmower, refrigerator, chainsaw, pizza oven, car tyre, toaster, laptop, garden hose, "
-    "dog food, cement mixer, piano, sofa, bicycle, washing machine, drill, frying pan, mattress, "
-    "printer ink, bananas, fishing rod, microwave, tractor, aquarium, ladder, coffee beans, guitar "
-    "strings, toilet paper, vacuum cleaner, kayak, office chair, light bulb, hammer, television, "
-    "shampoo for cats, car insurance, flights to paris, red wine, board game, barbecue grill, "
-    "wheelbarrow, screwdriver, dishwasher, smartphone, tent, motor oil, blue kettle, wooden table, "
-    "garden shed, cheese, asdfgh, qwerty123, telescope, carpet, curtains, bath towel, pillow, "
-    "mortgage, black car, steel pipe, baby stroller",
+    "tune": "lawnmower, refrigerator, chainsaw, pizza oven, car tyre, toaster, laptop, garden "
+    "hose, dog food, cement mixer, piano, sofa, bicycle, washing machine, drill, frying "
+    "pan, mattress, printer ink, bananas, fishing rod, microwave, tractor, aquarium, "
+    "ladder, coffee beans, guitar strings, toilet paper, vacuum cleaner, kayak, office "
+    "chair, light bulb, hammer, television, shampoo for cats, car insurance, flights to "
+    "paris, red wine, board game, barbecue grill, wheelbarrow, screwdriver, dishwasher, "
+    "smartphone, tent, motor oil, blue kettle, wooden table, garden shed, cheese, "
+    "asdfgh, qwerty123, telescope, carpet, curtains, bath towel, pillow, mortgage, "
+    "black car, steel pipe, baby stroller",
     "check": "snow blower, air conditioner, forklift, espresso machine, brake pads, blender, "
-    "graphics card, watering can, cat litter, concrete, violin, bookshelf, skateboard ramp, tumble "
-    "dryer, angle grinder, saucepan, bunk bed, stapler, potatoes, canoe paddle, oven, excavator, "
-    "hamster cage, scaffolding, olive oil, trombone, dish soap, leaf blower, surfboard, filing "
-    "cabinet, extension cord, spanner, projector, fertiliser, hotel room, train ticket, whisky, "
-    "jigsaw puzzle, fire extinguisher, shovel, paint roller, freezer, router, trampoline, petrol, "
-    "green teapot, kitchen sink, roof tiles, yoghurt, microscope",
+    "graphics card, watering can, cat litter, concrete, violin, bookshelf, skateboard "
+    "ramp, tumble dryer, angle grinder, saucepan, bunk bed, stapler, potatoes, canoe "
+    "paddle, oven, excavator, hamster cage, scaffolding, olive oil, trombone, dish "
+    "soap, leaf blower, surfboard, filing cabinet, extension cord, spanner, projector, "
+    "fertiliser, hotel room, train ticket, whisky, jigsaw puzzle, fire extinguisher, "
+    "shovel, paint roller, freezer, router, trampoline, petrol, green teapot, kitchen "
+    "sink, roof tiles, yoghurt, microscope",
 }
 SOLD = {
-    "tune": "jeans, red dress, sneakers, wristwatch, shades, purse, trainers, something for the gym, "
-    "floral top, warm winter jumper, striped polo, leather belt, flip flops, backpack, lipstick, "
-    "earrings, formal shoes, denim jacket, hoodie, baseball cap, neck tie, sari, underwear, perfume, "
-    "high heels, black, checked, wedding outfit, robe rouge, Turnschuhe, vestido azul, camisa, "
-    "leopard print, office wear, beachwear, pyjamas, rucksack, bracelet, nail varnish, swimming "
-    "costume",
+    "tune": "jeans, red dress, sneakers, wristwatch, shades, purse, trainers, something for the "
+    "gym, floral top, warm winter jumper, striped polo, leather belt, flip flops, "
+    "backpack, lipstick, earrings, formal shoes, denim jacket, hoodie, baseball cap, "
+    "neck tie, sari, underwear, perfume, high heels, black, checked, wedding outfit, "
+    "robe rouge, Turnschuhe, vestido azul, camisa, leopard print, office wear, "
+    "beachwear, pyjamas, rucksack, bracelet, nail varnish, swimming costume",
     "check": "chinos, little black dress, running shoes, digital watch, aviators, clutch bag, "
-    "plimsolls, workout clothes, polka dot blouse, cardigan, rugby shirt, braces, sandals, duffel "
-    "bag, eyeliner, necklace, brogues, leather jacket, sweatpants, beanie, cufflinks, kurta, boxer "
-    "shorts, aftershave, wedges, pink, tartan, party outfit, chaussures noires, Handtasche, gafas de "
-    "sol, pantaloni, camouflage, business attire, swim trunks, nightgown, wallet, bangles, ballet "
-    "flats, raincoat, ankle socks, scarf, mini skirt, waistcoat, football boots, tank top, "
-    "leggings, slippers, graphic tee, kids clothes",
+    "plimsolls, workout clothes, polka dot blouse, cardigan, rugby shirt, braces, "
+    "sandals, duffel bag, eyeliner, necklace, brogues, leather jacket, sweatpants, "
+    "beanie, cufflinks, kurta, boxer shorts, aftershave, wedges, pink, tartan, party "
+    "outfit, chaussures noires, Handtasche, gafas de sol, pantaloni, camouflage, "
+    "business attire, swim trunks, nightgown, wallet, bangles, ballet flats, raincoat, "
+    "ankle socks, scarf, mini skirt, waistcoat, football boots, tank top, leggings, "
+    "slippers, graphic tee, kids clothes",
 }
 
 
@@ -89,7 +92,7 @@ def known_items(catalogue: Catalogue, products: list, rng: random.Random) -> Non
 
 
 def descriptions(products: list, everything: list, rng: random.Random) -> dict:
-    """Each kind's (words, the ids that are right). A brand is the start of a name, up to a gender."""
+    """Each kind's (words, the ids that are right). A brand is a name's start, up to a gender."""
 
     def brand(product) -> str:
         found = re.match(r"(.+?) (?:men|women|unisex|boy|girl|kid)s?\b", product.name, re.I)

@@ -1,8 +1,8 @@
 """A nightly sync: python -m benchmarks.sync FOLDER PHOTOS [--products 40000]
 
-It serves the photos in PHOTOS and a generated Shopify export over loopback: a photo, three sizes and
-a description a product. The first import goes into FOLDER, where a later run reuses it. Each night,
-1% of the products change, and a quarter of those get a photo that was never seen.
+It serves the photos in PHOTOS and a generated Shopify export over loopback: a photo, three sizes
+and a description a product. The first import goes into FOLDER, where a later run reuses it. In the
+night, 1% of the products change, and a quarter of those get a photo that was never seen.
 """
 
 import argparse

@@ -27,7 +27,7 @@ _NUMBER = re.compile(
     r"(?:[.,](?P<fraction>\d+))?(?!\d|x+[sl]\b)",
     re.IGNORECASE,
 )
-_AMOUNT = re.compile(r"-?[^\w\s.]?\s*\.?\d[\d\s.,']*(?:[^\w\s]|[^\W\d]{0,3})")
+_AMOUNT = re.compile(r"-?[^\w\s.<>=]?\s*\.?\d[\d\s.,']*(?:[^\w\s]|[^\W\d]{0,3})")
 _THREE_DECIMALS = re.compile(r"\b(?:BHD|IQD|JOD|KWD|LYD|OMR|TND)\b")
 _SOLD_OUT = re.compile(
     r"^(?:n|no|non|not|none|nein|nicht|nee|niet|nej|false|falsch|faux|-)(?:\s|$)|\bout\b|outof|sold"

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import RackmatchError
-from core.filters import parse_groups, parse_pairs
+from core.filters import Bound, OneOf, conditions, parse_groups, parse_pairs
 
 
 def test_values_of_one_field_are_gathered_and_may_hold_anything():
@@ -20,3 +20,26 @@ def test_any_text_is_refused_or_splits_at_its_first_sign(typed):
     else:
         with pytest.raises(RackmatchError, match="is not FIELD=VALUE"):
             parse_pairs([typed])
+
+
+def test_conditions_as_they_are_typed():
+    typed = ["size=M", "", "price <= €49,90", "stock>0", "category=A > B", "depth>-1,000"]
+    assert conditions(typed) == (
+        OneOf("size", ("M",)),
+        Bound("price", "<=", 49.9),
+        Bound("stock", ">", 0),
+        OneOf("category", ("A > B",)),
+        Bound("depth", ">", -1000),
+    )
+    assert conditions({"price": "<50", "size": [8, "M"]}) == (
+        OneOf("price", ("<50",)),
+        OneOf("size", ("8", "M")),
+    )
+
+
+@pytest.mark.parametrize(
+    "typed", ["size", "=M", "<5", "price<", "price<cheap", "price<1e3", "a<>5"]
+)
+def test_a_condition_that_cannot_be_read_is_named(typed):
+    with pytest.raises(RackmatchError, match=f'"{typed}" (is not|needs a number)'):
+        conditions(typed)

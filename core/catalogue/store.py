@@ -104,7 +104,7 @@ class Catalogue:
         return read_photo(self.photo_path(digest))
 
     def photo_path(self, digest: str) -> Path:
-        return self.folder / "photos" / digest[:2] / f"{digest}.jpg"
+        return self.folder / f"photos/{digest[:2]}/{digest}.jpg"
 
     def add(
         self,

@@ -22,8 +22,8 @@ class Calibration:
     """Cosines with words differ far less from product to product than those between photos."""
     keyword_weight: float
     """The cosine that it is worth to have all of a search's words as labels."""
-    min_words_lead: float
-    """Words whose nearest photos suit them by less than this describe nothing in the shop."""
+    min_words_lead: tuple[float, float]
+    """For words to describe a lone product, and what each tenfold of products adds by chance."""
     adapter_shrinkage: float
     adapter_blend: tuple[float, float, float]
     """A constant, and the weights of the plain and the adapted cosine."""
@@ -129,7 +129,7 @@ BACKBONE = Backbone(
         words_weight=12.0,
         # benchmarks/keywords.py --tune gives the figures behind these two.
         keyword_weight=0.4,
-        min_words_lead=0.055,
+        min_words_lead=(0.043, 0.0045),
         # Fitted on the tuning set, by cross-validation.
         adapter_shrinkage=3.0,
         adapter_blend=(0.3, 0.2, 0.65),

@@ -7,7 +7,6 @@ from core.index.view import CANDIDATES, Allowed, IndexView, Nearest
 from core.networks.backbone import BACKBONE
 from core.searching.keywords import KeywordScores
 
-JUDGED_PHOTOS = 5
 # A photo that no noun suits lifts any words, so a lead over its own noun is discounted.
 OWN_NOUN_DISCOUNT = 0.3
 
@@ -24,7 +23,7 @@ def rank_by_words(
     if vector is None:
         return weighted, allowed & keywords.fit
     nearest = view.candidates(vector, allowed, top)
-    if not is_shown(vector, nearest):
+    if not is_shown(vector, nearest, int(np.count_nonzero(allowed))):
         allowed = allowed & keywords.fit
     cosines = nearest.by_product
     for group in _leading(keywords.scores, allowed, max(top, CANDIDATES)):
@@ -33,13 +32,13 @@ def rank_by_words(
     return cosines + weighted, allowed
 
 
-def is_shown(vector: np.ndarray, nearest: Nearest) -> bool:
-    """Whether the words suit their nearest photos far better than unrelated things' names do."""
-    photos = nearest.vectors.garments[:JUDGED_PHOTOS]
-    cosines, (nouns, strangers) = photos @ vector, noun_cosines(photos)
-    lead = (cosines - strangers.mean(axis=1)).mean()
-    lead -= OWN_NOUN_DISCOUNT * (cosines - nouns.max(axis=1)).max()
-    return bool(lead > BACKBONE.calibration.min_words_lead)
+def is_shown(vector: np.ndarray, nearest: Nearest, products: int) -> bool:
+    """Whether the words suit their nearest photo far better than unrelated things' names do."""
+    photo = nearest.vectors.garments[:1]
+    cosine, (nouns, strangers) = photo[0] @ vector, noun_cosines(photo)
+    lead = cosine - strangers.mean() - OWN_NOUN_DISCOUNT * (cosine - nouns.max())
+    least, more_by_tenfold = BACKBONE.calibration.min_words_lead
+    return bool(lead > least + more_by_tenfold * np.log10(products))
 
 
 def _leading(scores: np.ndarray, allowed: Allowed, count: int) -> list[Allowed]:

@@ -31,11 +31,15 @@ _FILLERS = frozenset({"a", "an", "and", "by", "for", "from", "in", "of", "s", "t
 
 @dataclass(frozen=True)
 class KeywordScores:
-    """(n_products,) `scores`, and the products that `fit`. `is_code` means a SKU or an id."""
+    """(n_products,) `scores`, and the products that `fit`. `is_code` means a SKU or an id.
+
+    Where some of the words are the shop's and others are not, `unknown` has the others.
+    """
 
     scores: np.ndarray
     fit: Allowed
     is_code: bool
+    unknown: str
 
 
 class KeywordSearch:
@@ -48,15 +52,18 @@ class KeywordSearch:
     def scores(self, text: str) -> KeywordScores:
         terms, count = keywords.tokens(text), len(self._products)
         scores, coverage = np.zeros(count, np.float32), np.zeros(count, np.float32)
-        in_name, rarities = np.zeros(count, np.uint8), []
+        in_name, rarities, unknown = np.zeros(count, np.uint8), [], list[str]()
         for term, (weights, is_in_name) in zip(terms, self._matches(terms), strict=True):
             in_name += is_in_name
             if term not in _FILLERS or _FILLERS.issuperset(terms):
-                rarity = float(np.log1p(count / max(int(np.count_nonzero(weights)), 1)))
+                holders = int(np.count_nonzero(weights))
+                rarity = float(np.log1p(count / max(holders, 1)))
+                unknown += [term] * (not holders)
                 scores += weights
                 coverage += np.float32(rarity) * (weights > 0)
                 rarities.append(rarity)
-        scores = (scores / max(len(rarities), 1)) ** SHARPNESS
+        scores /= max(len(rarities), 1)
+        scores **= SHARPNESS
         fit = coverage > MIN_COVERAGE * sum(rarities)
         named = np.flatnonzero(in_name == len(terms)) if terms else np.zeros(0, np.intp)
         scores[named[self._products.text_keys[named] % NAME_LENGTHS == len(terms)]] += EXACT_NAME
@@ -67,7 +74,10 @@ class KeywordSearch:
             if (position := self._products.positions.get(spelling)) is not None:
                 scores[position] += EXACT_CODE * (1 + (spelling == text))
                 fit[position] = True
-        return KeywordScores(scores, fit, len(coded) > 0 and bool(re.search(r"\d", text)))
+        is_code = len(coded) > 0 and bool(re.search(r"\d", text))
+        return KeywordScores(
+            scores, fit, is_code, " ".join(unknown) * (len(unknown) < len(rarities))
+        )
 
     def _matches(self, terms: Sequence[str]) -> Iterator[tuple[np.ndarray, Allowed]]:
         """For each term: its weight in each product, and whether it is in the name."""

@@ -56,10 +56,19 @@ class Pipeline:
         if not self.allowed.any():
             return Results((), None, confidence=0)
         search, start = self.engine.keywords(self.method.products_, progress), time.perf_counter()
-        keywords, scored = search.scores(text), time.perf_counter()
-        vector = None if keywords.is_code else embed_one(text, progress)
-        self.extraction_seconds += time.perf_counter() - scored
-        scores, fitting = rank_by_words(self._view, keywords, vector, self.allowed, self.top)
+        keywords = search.scores(text)
+
+        def rank(words: str) -> tuple[np.ndarray, Allowed]:
+            before = time.perf_counter()
+            vector = None if keywords.is_code else embed_one(words, progress)
+            self.extraction_seconds += time.perf_counter() - before
+            return rank_by_words(self._view, keywords, vector, self.allowed, self.top)
+
+        scores, fitting = rank(text)
+        if (
+            keywords.unknown and not fitting.any()
+        ):  # A brand's name may mean nothing to the network.
+            scores, fitting = rank(keywords.unknown)
         results = replace(self, allowed=fitting)._results(Detection(), Scoring(scores), start)
         return replace(results, fitting=fitting)
 

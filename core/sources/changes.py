@@ -9,15 +9,15 @@ from functools import cached_property
 
 from core.catalogue import Catalogue, Change, Product, Skipped
 from core.catalogue.stored import NAMED, StoredProduct
+from core.collector import collector_paused
 from core.errors import RackmatchError
 from core.sources.entries import Contents, Entry, PhotoRef
-from core.sources.identities import KnownProducts
+from core.sources.identities import identify
 from core.sources.product_tables import MAX_COLOURWAYS
 from core.sources.staging import Staged, StagedPhoto
 
 # Two or three ids with one photo are duplicate listings. More are a size chart or a placeholder.
 MAX_STYLES_PER_PHOTO = 3
-_LINKED = """details GLOB '*"variants"*' OR fields GLOB '*"style"*'"""
 
 
 @dataclass(frozen=True)
@@ -82,30 +82,30 @@ class Accepted:
         return self.entry.change(photos, keep_photos=self.incomplete, overrule=overrule)
 
 
+@collector_paused()
 def plan(contents: Contents, catalogue: Catalogue | None) -> Plan:
     if catalogue is None:
         return Plan(contents.entries, cut_off=contents.cut_off)
     with catalogue.reading() as db:
         archived = dict(db.execute("SELECT id, archived FROM products ORDER BY rowid"))
 
-    def read(ids: Collection[str], condition: str = "0") -> list[Product]:
+    def read(condition: str, *lists: Collection[str]) -> list[Product]:
         with catalogue.reading() as db:
-            found = StoredProduct.select(db, f"{NAMED} OR {condition}", json.dumps([*ids]))
+            found = StoredProduct.select(db, condition, *(json.dumps([*each]) for each in lists))
             return [product.at(time.time()) for _, product in found]
 
-    new = (entry for entry in contents.entries if entry.id not in archived)
-    others = {each for entry in new for each in (entry.alias, entry.fields.get("style", ""))}
-    entries = KnownProducts(archived, lambda: read(others, _LINKED)).identify(contents)
+    entries = identify(contents, archived, read)
     on_sale = [product_id for product_id, is_archived in archived.items() if not is_archived]
     spared = {entry.id for entry in entries} | contents.unread
 
     def missing() -> list[Product]:
-        unlisted = read([each for each in on_sale if each not in spared])
+        unlisted = read(NAMED, [each for each in on_sale if each not in spared])
         return [product for product in unlisted if product.style not in contents.unread]
 
     return Plan(entries, frozenset(archived), len(on_sale), contents.cut_off, missing)
 
 
+@collector_paused()
 def accept(plan: Plan, staged: Staged, *, verbatim: bool) -> tuple[list[Accepted], list[Skipped]]:
     """A new product needs a usable photo of its own. A known one may bring only its fields."""
     shared = {} if verbatim else shared_photos(plan.entries, staged)

@@ -9,7 +9,7 @@ from pathlib import Path
 from core.errors import RackmatchError
 from core.sources import limits
 from core.sources.lines import HEADER_SEARCH_ROWS, Line
-from core.sources.text import TABLE_ENCODINGS, to_text
+from core.sources.text import table_encodings, to_text
 
 DELIMITERS = ",;\t|"
 MAX_CELLS_PER_LINE = 100_000
@@ -21,7 +21,7 @@ csv.field_size_limit(limits.TABLE_BYTES)
 
 def readings(path: Path) -> dict[str, Iterator[Line]]:
     """The file's lines under each delimiter."""
-    text = to_text(path.read_bytes(), TABLE_ENCODINGS)
+    text = to_text(data := path.read_bytes(), table_encodings(data))
     if text is None:
         raise RackmatchError(f'{path.name} is not a text table. Save it as "CSV UTF-8" or xlsx.')
     limits.check(sum(map(text.count, DELIMITERS)), limits.TABLE_CELLS, path.name, "cells")

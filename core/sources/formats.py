@@ -127,7 +127,9 @@ PLAIN = Format(
 )
 FORMATS = (SHOPIFY, WOOCOMMERCE, MERCHANT, VISION, PLAIN)
 ROLES = tuple(PLAIN.roles)
-KNOWN = frozenset(name for each in FORMATS for names in each.roles.values() for name in names)
+_NAMES = frozenset(name for each in FORMATS for names in each.roles.values() for name in names)
+KNOWN = _NAMES - {*COLOUR, *SIZE}
+"""What marks a header. "Size" does not, as exports have it in every row, as an option's name."""
 
 
 def implied_header(cells: Sequence[str]) -> Names:

@@ -1,26 +1,50 @@
 """Which of a catalogue's products an entry is about, where the source calls it something else."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from core.catalogue.records import Product
 from core.catalogue.variants import Fields, Variant
 from core.fields import COLOUR, SIZE, SKU, field_key, folded, members, value_of
 from core.sources.entries import Contents, Entry
 
+Read = Callable[..., Sequence[Product]]
+"""Gives the products that meet a condition in SQL, whose parameters are JSON lists."""
 
-class KnownProducts:
-    """`read` gives all the products. It is called only if the ids alone do not settle it."""
+_IN = "IN (SELECT value FROM json_each(?{}))".format
+_RELATED = f"""id NOT {_IN(1)} AND (
+    id {_IN(2)} OR json_extract(fields, '$.style') {_IN(3)} OR ?4 != '[]' AND EXISTS (
+        SELECT 1 FROM json_tree(details) WHERE type = 'text' AND lower(atom) {_IN(4)}
+    )
+) OR id {_IN(3)} AND id NOT {_IN(1)} AND details GLOB '*"variants"*'"""
 
-    def __init__(self, ids: Collection[str], read: Callable[[], Iterable[Product]]) -> None:
-        self._ids, self._read = ids, read
+
+def identify(contents: Contents, known: Collection[str], read: Read) -> list[Entry]:
+    """The entries, each under the id of its product. `known` are the catalogue's ids."""
+    settled = {entry.id for entry in contents.entries if entry.id in known and not entry.partial}
+    open_ = [entry for entry in contents.entries if entry.id not in settled]
+    if not (known and open_) or contents.verbatim:
+        return list(contents.entries)
+    new = [entry for entry in open_ if entry.id not in known]
+    aliases = {each for entry in new for each in (entry.alias, entry.fields.get("style", ""))}
+    styles = aliases | {entry.id for entry in open_}
+    skus = {entry.id for entry in new} | {v.sku for entry in open_ for v in entry.variants}
+    # SQLite lowers only ASCII.
+    lowered = {sku.encode(errors="replace").lower().decode() for sku in skus if sku}
+    return _Related(known, read(_RELATED, settled, aliases, styles, lowered)).identify(contents)
+
+
+class _Related:
+    """The products that some entry may be about, under another id or in some of their variants."""
+
+    def __init__(self, known: Collection[str], products: Sequence[Product]) -> None:
+        self._ids = known
+        self._by_sku = {folded(sku): p for p in products for v in p.variants if (sku := v.sku)}
+        self._by_style: dict[str, list[Product]] = {}
+        for product in products:
+            self._by_style.setdefault(product.style, []).append(product)
 
     def identify(self, contents: Contents) -> list[Entry]:
-        """The entries, each under the id of its product."""
-        if not self._ids or contents.verbatim:
-            return list(contents.entries)
         taken = {entry.id for entry in contents.entries}
         found: dict[str, Entry] = {}
         for entry in contents.entries:
@@ -89,21 +113,6 @@ class KnownProducts:
             return colour in map(folded, [own, *members("colour", own)])
         sizes = members("size", value_of(product.fields, SIZE))
         return not row.size or folded(row.size) in map(folded, sizes)
-
-    @cached_property
-    def _products(self) -> Sequence[Product]:
-        return list(self._read())
-
-    @cached_property
-    def _by_sku(self) -> Mapping[str, Product]:
-        return {folded(sku): p for p in self._products for v in p.variants if (sku := v.sku)}
-
-    @cached_property
-    def _by_style(self) -> Mapping[str, Sequence[Product]]:
-        by_style = defaultdict(list)
-        for product in self._products:
-            by_style[product.style].append(product)
-        return by_style
 
 
 def _colour(fields: Fields) -> str:

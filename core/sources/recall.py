@@ -8,6 +8,7 @@ from pathlib import Path
 from core.catalogue import Catalogue, places
 from core.catalogue.keys import key_of
 from core.catalogue.photo_sources import Fetched, PhotoSources, read_sources
+from core.collector import collector_paused
 from core.sources.changes import Plan, shared_photos
 from core.sources.entries import PhotoRef
 from core.sources.staging import Staged, StagedPhoto, file_version
@@ -17,6 +18,7 @@ RECHECK_SECONDS = 20 * 3600
 MAX_RECHECKS = 1000
 
 
+@collector_paused()
 def recalled(plan: Plan, catalogue: Catalogue) -> dict[PhotoRef, StagedPhoto]:
     """The URLs that were fetched before, and the files that have not changed since.
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from core.catalogue import Catalogue, Skipped
+from core.collector import collector_paused
 from core.errors import RackmatchError
 from core.photos.box import EDGES
 from core.sources import exports, folders, tables, xml_feeds
@@ -30,6 +31,7 @@ class Source:
     roots: Sequence[Path] | None = None
     url: str = ""
 
+    @collector_paused()
     def read(self, ids: str | None = None, mapping: ColumnMap | None = None) -> Contents:
         self._check()
         if (self.path / exports.MANIFEST).is_file():

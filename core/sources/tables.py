@@ -180,8 +180,8 @@ def _distinct(names: Sequence[str]) -> list[str]:
 
 
 def _tidy(cell: str) -> str:
-    text = unicodedata.normalize("NFC", cell.strip(INVISIBLE).strip())
-    return unguarded(text).replace("\r\n", "\n")
+    text = unguarded(cell.strip(INVISIBLE).lstrip()).strip()
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n")
 
 
 def _trimmed(cells: list[str]) -> list[str]:

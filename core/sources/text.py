@@ -9,6 +9,13 @@ TABLE_ENCODINGS = (
     *("mac-roman", "cp932", "cp949", "gb18030"),
 )
 ZIP_NAME_ENCODINGS = ("utf-8", "cp850", "cp932", "gb18030")
+_ASCII_AND_WINDOWS_PUNCTUATION = bytes([*range(128), 0x85, *range(0x91, 0x9A), 0xA9, 0xAE])
+
+
+def table_encodings(data: bytes) -> Sequence[str]:
+    """Windows' quotes and dashes are letters in Mac Roman, and few words cannot rule it out."""
+    has_letters = data.translate(None, _ASCII_AND_WINDOWS_PUNCTUATION)
+    return [each for each in TABLE_ENCODINGS if has_letters or each != "mac-roman"]
 
 
 def to_text(data: bytes, encodings: Sequence[str]) -> str | None:

@@ -61,7 +61,7 @@ def _of(pattern: str, weight: float = 1, *, full: bool = False) -> Score:
 
 
 def _text(weight: float = 1) -> Score:
-    return lambda c: weight * (not c.values or c.share(f"-?{_AMOUNT}") < 0.5)
+    return lambda c: weight * (not c.values or c.share(f"-?{_AMOUNT}|{_DATE}") < 0.5)
 
 
 def _measure(c: _Column) -> float:
@@ -85,7 +85,7 @@ _COLUMNS: Sequence[tuple[str, Score]] = (
     ("taxstatus", _of("taxable|shipping|none", 3, full=True)),
     ("taxclass", _of(r"[a-z-]+")),
     ("instock", lambda c: _of("0|1|backorder", full=True)(c) * (1.6 - c.share("0") / 2)),
-    ("stock", _of(r"-?\d+|parent", 1.3)),
+    ("stock", lambda c: _of(r"-?\d+|parent")(c) * (0.7 if _FLAG(c) else 1.3) * (not c.asks)),
     ("lowstockamount", _of(r"\d+", 0.8)),
     ("backordersallowed", _of("0|1|notify", full=True)),
     ("soldindividually", _FLAG),
@@ -102,7 +102,7 @@ _COLUMNS: Sequence[tuple[str, Score]] = (
     ("downloadexpirydays", _of(r"-?\d+")),
     ("parent", lambda c: 1.2 + 0.5 * bool(c.values) if c.filled < 1 else 0),
     *((name, _text(0.9)) for name in ("groupedproducts", "upsells", "crosssells")),
-    ("externalurl", _of("https?://.*")),
+    ("externalurl", lambda c: _of("https?://.*")(c) * bool(c.values)),
     ("buttontext", _text(0.9)),
     ("position", _of(r"-?\d+", full=True)),
     ("brands", lambda c: 3 * bool(re.fullmatch(_BRANDS, c.header))),

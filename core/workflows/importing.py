@@ -14,6 +14,7 @@ import numpy as np
 from core.catalogue import Catalogue, Change, Product, Skipped, places
 from core.catalogue.field_names import FieldNames
 from core.catalogue.store import Outcome, outcomes
+from core.collector import collector_paused
 from core.detection.for_sale import CataloguePhoto, PhotoFeatures, Run, describe_photos
 from core.errors import RackmatchError
 from core.features import Region, cluster
@@ -118,7 +119,7 @@ def import_contents(
         if not accepted and (plan.entries or not (rows and plan.known)):
             raise _nothing_usable(skipped, has_queries=bool(rows))
         accepted = place_galleries(accepted, existing)
-        news = list(_news(accepted, existing, options.prefer_source, progress))
+        news = _news(accepted, existing, options.prefer_source, progress)
         pending = _extract(news, staged, destination, features_of, progress)
         catalogue = _commit(destination, news, missing, progress)
         catalogue.save_photo_sources(recall.to_remember(staged), only=bool(options.sync and staged))
@@ -175,19 +176,19 @@ def _confirmed(plan: Plan, options: ImportOptions) -> Sequence[Product]:
     return plan.missing
 
 
+@collector_paused()
 def _news(
     accepted: Sequence[Accepted], catalogue: Catalogue | None, overrule: bool, progress: Progress
-) -> Iterator[Outcome]:
+) -> list[Outcome]:
     """What the entries would make of their products, but for those that bring nothing."""
-    starts = range(0, len(accepted), BATCH_SIZE)
+    starts, news = range(0, len(accepted), BATCH_SIZE), []
     for start in tracked(starts, len(starts), "Comparing", progress if starts[1:] else silent):
-        batch = [each.change(overrule=overrule) for each in accepted[start : start + BATCH_SIZE]]
+        batch = (each.change(overrule=overrule) for each in accepted[start : start + BATCH_SIZE])
         with catalogue.reading() if catalogue else nullcontext() as db:
-            found = list(outcomes(db, batch, FieldNames(db)))
-        for each in found:
-            has_files = not all(isinstance(photo, str) for photo in each.change.photos)
-            if each.new != each.old or each.clashes or has_files:
-                yield each
+            for each in outcomes(db, batch, FieldNames(db)):
+                has_files = not all(isinstance(photo, str) for photo in each.change.photos)
+                news += [each] * bool(each.new != each.old or each.clashes or has_files)
+    return news
 
 
 def _nothing_usable(skipped: Sequence[Skipped], *, has_queries: bool) -> RackmatchError:

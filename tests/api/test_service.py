@@ -194,3 +194,22 @@ def test_the_command_serves_many_clients_and_its_own_docs(shared_catalogue, worn
         assert list(pool.map(first, worn)) == list(worn)
         assert "//" not in client.get("/docs").text.replace("// ", "")
         assert {"/search", "/label", "/health"} < set(client.get("/openapi.json").json()["paths"])
+
+
+def test_filters_facets_and_pages_for_a_search_and_for_similar_products(client, ask, catalogue):
+    for number, product in enumerate(catalogue.products):
+        catalogue.add(
+            product.id, fields={"price": f"{number}0.00 EUR", "tags": f"all, n{number % 2}"}
+        )
+    asked = {"where": ["price>=10", "tags=all"], "facet": "tags"}
+    whole, page = ask("D002", **asked), ask("D002", top=2, offset=1, **asked)
+    assert (found(whole)[0], found(page), page.json()["total"]) == ("D002", found(whole)[1:3], 5)
+    assert page.json()["facets"] == {"tags": {"all": 5, "n1": 3, "n0": 2}}
+
+    alike = client.get("/products/D002/similar", params=asked | {"top": 9})
+    assert sorted(found(alike)) == ["D003", "D004", "D005", "D006"]
+    assert alike.json()["facets"] == {"tags": {"all": 4, "n0": 2, "n1": 2}}
+    assert client.get("/products/none/similar").status_code == 404
+    assert client.get("/products/D002/similar?where=price<x").status_code == 400
+    nothing = client.post("/search", data={"text": "lawnmower"}).json()
+    assert (nothing["results"], nothing["message"]) == ([], "No product fits these words")

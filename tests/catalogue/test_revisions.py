@@ -9,12 +9,11 @@ import numpy as np
 import pytest
 
 from core import Catalogue
-from core.catalogue import revisions, store
+from core.catalogue import Change, revisions, store
 from core.catalogue.keys import keys_of
 from core.catalogue.listing import Listing
 from core.catalogue.records import Product
 from core.catalogue.snapshot import ProductSnapshot
-from core.catalogue.store import Change
 from core.photos.photo import Photo, to_jpeg
 
 PHOTOS = [Photo(to_jpeg(np.full((16, 16, 3), 20 * i, np.uint8))) for i in range(8)]
@@ -67,9 +66,10 @@ def test_random_changes_leave_the_listing_that_a_plain_reading_gives(large, monk
             del model[name]
         else:
             photos, archived = rng.sample(PHOTOS, rng.randint(1, 3)), rng.random() < 0.2
+            selling = "gone" if archived else "on sale"
             fields = {"Colour": rng.choice(["Röd", "röd", "blå", ""])}
             fields["style"] = rng.choice(["P1", "P2", "p2", ""])
-            large.apply([Change(name, photos, fields=fields, archived=archived)])
+            large.apply([Change(name, photos, fields=fields, selling=selling)])
             kept = {key: value for key, value in fields.items() if value}
             model[name] = Product(name, name, tuple(p.digest for p in photos), kept), archived
         listing = large.products if step % 4 else in_a_new_process(large)

@@ -57,10 +57,10 @@ def test_an_archived_product_comes_back_whole(store):
 def test_a_newer_format_is_refused_untouched(store):
     path = store.folder / "catalogue.sqlite"
     with closing(sqlite3.connect(path)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     before = path.read_bytes()
     for opening in (Catalogue, Catalogue.create):
-        with pytest.raises(RackmatchError, match=r"has format 2.*Upgrade"):
+        with pytest.raises(RackmatchError, match=r"has format 3.*Upgrade"):
             opening(store.folder)
     assert path.read_bytes() == before
 

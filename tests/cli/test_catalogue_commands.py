@@ -21,7 +21,10 @@ def test_import_with_a_mapping(rackmatch, shop, shared_catalogue, tmp_path):
 def test_sync_previews_and_changes_nothing_until_confirmed(rackmatch, catalogue, tmp_path):
     (table := tmp_path / "stock.csv").write_text("id,stock\nD001,4\n")
     command = ["import", str(table), "--sync", "--catalogue", str(catalogue.folder)]
-    before = list(catalogue.products)
+    before, refused = list(catalogue.products), rackmatch(*command, "--yes")
+    assert (refused.exit_code, list(catalogue.products)) == (1, before)
+    assert "5 of 6 products" in refused.stderr
+    command += ["--max-archive", "5"]
     for answer in ("n\n", ""):
         declined = CliRunner().invoke(main, command, input=answer)
         assert (declined.exit_code, list(catalogue.products)) == (1, before)

@@ -15,7 +15,7 @@ def test_a_table_gives_one_line_a_query_in_order(rackmatch, shared_catalogue, sh
     assert result.exit_code == 0
     assert [line["results"][0]["product"] for line in lines(result)] == list(worn)
     first = lines(result)[0]
-    assert first.keys() == {"photo", "box", "garments", "results"} | VERDICT
+    assert first.keys() == {"photo", "box", "garments", "results", "total"} | VERDICT
     assert (first["box"], len(first["results"])) == (list(worn["D001"][1]), 2)
     assert str(shared_catalogue.folder) in result.stderr
 
@@ -45,3 +45,15 @@ def test_a_missing_catalogue_is_named_and_not_made(rackmatch, worn, tmp_path):
     assert (result.exit_code, result.stdout) == (1, "")
     assert "No catalogue at" in result.stderr
     assert not (tmp_path / "typo").exists()
+
+
+def test_search_and_similar_take_conditions_facets_and_an_offset(rackmatch, catalogue, worn):
+    for number, product in enumerate(catalogue.products):
+        catalogue.add(product.id, fields={"price": number, "size": "S, M" if number % 2 else "L"})
+    options = ["--where", "size=m", "--where", "price>1", "--facet", "size"]
+    options += ["--catalogue", catalogue.folder]
+    (line,) = lines(rackmatch("search", worn["D004"][0], *options, "--offset", 1, "--json"))
+    assert [hit["product"] for hit in line["results"]] == ["D006"]
+    assert (line["total"], line["facets"]) == (2, {"size": {"M": 2, "S": 2}})
+    printed = rackmatch("similar", "--product", "D004", *options).stdout
+    assert ("D006" in printed, "D002" in printed, "size: M (1), S (1)" in printed) == (1, 0, 1)

@@ -59,6 +59,8 @@ def test_an_ambiguous_folder_is_settled_and_synced(serve, visit, shop, catalogue
     choose(page, "A product's id is", "The photo's file name")
     expect(page.get_by_text("0 new, 3 already in the catalogue")).to_be_visible()
     page.get_by_text("Sync: archive").click()
+    expect(page.get_by_text("That is 3 of 6 products")).to_be_visible()
+    page.get_by_text("It is complete").click()
     page.get_by_role("button", name="Import, and archive 3").click()
     expect(page.get_by_text("Archived 3.")).to_be_visible()
     assert list(catalogue.archived.positions) == ["D004", "D005", "D006"]

@@ -174,3 +174,28 @@ def test_a_paper_method_is_fitted_on_request_and_shows_its_votes(serve, visit, c
     expect(page.get_by_text("nearest catalogue window")).to_be_visible()
     expect(page.get_by_text("Grey marks chose other products")).to_be_visible()
     expect(best(page)).to_contain_text(re.compile(r"D001.*Green: \d+ of \d+ votes"))
+
+
+def test_words_filters_and_pages(serve, visit, catalogue):
+    for number, product in enumerate(catalogue.products):
+        catalogue.add(
+            product.id, fields={"price": number, "stock": int(number < 3), "tags": "a, b"}
+        )
+    page, cards = (page := visit(serve(catalogue))), page.locator(".card")
+    page.get_by_role("radio", name="Upload").click()
+    page.get_by_role("spinbutton", name="Results").fill("2")
+    words = page.get_by_label("Search by words")
+    words.fill("lawnmower")
+    words.press("Enter")
+    expect(page.get_by_text("No product fits these words")).to_be_visible()
+    words.fill("dress")
+    words.press("Enter")
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_text("3 to 4 of 6")).to_be_visible()
+    page.get_by_role("button", name="Filters").click()
+    page.get_by_text("In stock", exact=True).click()
+    expect(page.get_by_text("1 to 2 of 3")).to_be_visible()
+    page.get_by_role("spinbutton", name="Price up to").fill("0")
+    page.keyboard.press("Enter")
+    expect(cards).to_have_count(1)
+    expect(cards).to_contain_text("D001")

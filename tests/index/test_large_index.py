@@ -230,3 +230,15 @@ def test_a_row_keeps_each_item_in_under_19_kilobytes():
 def test_the_best_few_are_those_of_a_stable_sort(count):
     scores = np.random.default_rng(0).integers(0, 9, 50)
     assert top_k(scores, count).tolist() == np.argsort(-scores, kind="stable")[:count].tolist()
+
+
+def test_pages_of_a_large_catalogue_neither_repeat_nor_skip(tmp_path):
+    add(catalogue := Catalogue.create(tmp_path / "shop"), range(400))
+    products, match = catalogue.products, Engine.of(catalogue).fitted(Match())
+    everything, asked = products.matching(None), features("f" * 64)
+
+    def first(top):
+        return top_k(match.score(Query(asked, everything, top)).scores, top).tolist()
+
+    assert first(300)[:140] == first(140)
+    assert first(140)[:10] == first(10)

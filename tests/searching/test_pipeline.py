@@ -51,7 +51,7 @@ def test_words_find_each_product_by_its_name(shared_catalogue, rackmatch):
 
 
 def test_more_words_than_the_model_reads_are_cut_short(shared_catalogue):
-    assert len(search(shared_catalogue, text="é 1" * 99)) == 6
+    assert search(shared_catalogue, text="floral tea dress" + " a" * 99)[0].product == "D001"
 
 
 def test_words_steer_a_photo_to_another_colour(catalogue, shop, worn):

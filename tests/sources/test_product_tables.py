@@ -53,7 +53,7 @@ def test_shopify(read):
         "cap": ["cap.jpg"],
         "sock": ["sock.jpg"],
     }
-    red, _, cap, sock = contents.entries
+    red, _, cap, sock = (entry.product for entry in contents.entries)
     assert red.name == "Tee"
     assert red.fields == {
         "price": "9.00 – 11.00",
@@ -62,15 +62,20 @@ def test_shopify(read):
         "size": "S, M",
         "brand": "Acme",
         "style": "tee",
+        "description": "Soft,\nlight",
     }
     assert cap.fields == {"price": "5.00", "stock": "1", "brand": "Acme"}
     assert sock.fields["colour"] == "Red, Blue"
-    assert ["detail.jpg may show any colour" in each.reason for each in contents.skipped] == [True]
+    assert [(v.size, v.price, v.available) for v in red.variants] == [
+        ("S", "9.00", True),
+        ("M", "11.00", True),
+    ]
+    assert [photo.name for photo in contents.entries[0].gallery] == ["detail.jpg"]
 
 
 def test_stock_adds_up_however_whole_numbers_are_written(read):
     stocks = "id,stock\n1,2.0\n1,3.0000\n1,-1\n2,1.200\n2,5\n"
-    assert [entry.fields["stock"] for entry in read(stocks).entries] == ["5", "1.200 / 5"]
+    assert [entry.product.fields["stock"] for entry in read(stocks).entries] == ["5", "1.200 / 5"]
 
 
 def test_a_colour_without_its_own_photo_takes_the_gallery(read):
@@ -87,7 +92,7 @@ def test_woocommerce(read):
         "5": ["a.jpg", "b.jpg"],
     }
     keys = ("price", "stock", "colour", "size", "style", "category")
-    assert [(e.name, *map(e.fields.get, keys)) for e in contents.entries] == [
+    assert [(e.name, *map(e.product.fields.get, keys)) for e in contents.entries] == [
         ("Hoodie", "45", "in stock", "Red", "S, M", "hood", "Tops"),
         ("Hoodie", "40", "4", "Green", "S", "hood", "Tops"),
         ("Belt", "20", "out of stock", None, None, None, "Belts"),
@@ -102,7 +107,9 @@ def test_merchant_center(read, text):
         "T-blue": ["b.jpg"],
         "4": ["c.jpg"],
     }
-    assert contents.entries[0].fields == {
+    assert contents.entries[0].product.fields == {
+        "sku": "1, 2",
+        "description": "Soft",
         "price": "9 EUR",
         "stock": "in_stock",
         "link": "https://shop.example/r",
@@ -126,8 +133,8 @@ def test_no_row_of_a_headerless_file_is_taken_for_a_title(read):
 
 def test_sizes_with_their_own_ids_merge_but_other_products_do_not(read):
     text = "sku,name,size,qty,photo\n1,Tee S,S,1,t.jpg\n2,Tee M,M,2,t.jpg\n3,Vest,M,4,t.jpg\n"
-    assert [(e.id, e.fields) for e in read(text).entries] == [
-        ("1", {"size": "S, M", "stock": "3"}),
+    assert [(e.id, e.product.fields) for e in read(text).entries] == [
+        ("1", {"size": "S, M", "stock": "3", "sku": "1, 2"}),
         ("3", {"size": "M", "stock": "4"}),
     ]
 
@@ -139,7 +146,7 @@ def test_any_table_through_a_mapping(read):
     mapping = {"id": "artikel", "photo": ["Vorne", "Hinten"], "price": "VK", "kind": "Art"}
     contents = read(text, mapping=mapping)
     assert photos(contents) == {"007": ["a.jpg", "b.jpg"]}
-    assert contents.entries[0].fields == {"price": "19,90", "kind": "Kleid"}
+    assert contents.entries[0].product.fields == {"price": "19,90", "kind": "Kleid"}
     with pytest.raises(RackmatchError, match='no column "Nr" to use as id'):
         read(text, mapping={"id": "Nr"})
 

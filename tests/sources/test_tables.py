@@ -12,6 +12,7 @@ from core import Box, RackmatchError
 from core.sources import limits
 from core.sources.query_tables import read_query_table
 from core.sources.tables import read_table
+from core.spreadsheets import to_csv
 
 KNOWN = {"id", "name", "photo"}
 SHOP = "id,name,photo\n00123,Robe d’été,a.jpg\nNA,Größe M – £12,b.jpg\n"  # noqa: RUF001
@@ -192,3 +193,27 @@ def test_any_bytes_give_a_table_or_a_message(table, content):
         assert "t.csv" in str(error)
     else:
         assert all(set(row.cells) <= set(read.columns) for row in read.rows)
+
+
+@seeded
+@given(st.lists(st.lists(st.text('a3", \n', max_size=9), min_size=2, max_size=2), max_size=3))
+def test_its_own_export_is_always_read_back(table, rows):
+    rows = [[f"p{number}", *row] for number, row in enumerate([["a", "b"], *rows])]
+    read = table(to_csv([dict(zip(sorted(KNOWN), row, strict=True)) for row in rows]))
+    assert values(read) == [[cell.strip() for cell in row] for row in rows]
+
+
+@pytest.mark.parametrize("text", ["Soft\nwool", "Soft, warm\nwool, silk, fur", "a,\n\nb"])
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_cell_of_two_lines_is_one_cell(table, text, place):
+    row = [f'"{text}"', "a.jpg"][:: 1 - 2 * place]
+    read = table(f"id,name,photo\n1,{','.join(row)}\n2,Top,b.jpg\n")
+    assert values(read) == [["1", *(cell.strip('"') for cell in row)], ["2", "Top", "b.jpg"]]
+
+
+@pytest.mark.parametrize("name", ["Men's hoodie", "Kid's cap", "Rock 'n' roll tee", "It's soft"])
+@pytest.mark.parametrize("others", [0, 1, 2, 30])
+def test_a_windows_file_with_only_a_curly_apostrophe(table, name, others):
+    name = name.replace("'", "\u2019")
+    text = f"id,name,photo\r\n1,{name},a.jpg\r\n" + "2,Plain tee,b.jpg\r\n" * others
+    assert table(text.encode("cp1252")).rows[0]["name"] == name

@@ -39,7 +39,11 @@ def scores(results):
 
 def test_nothing_is_lost_and_the_models_answer_as_they_did(release, opened):
     (catalogue, models), expected = opened, json.loads((release / "expected.json").read_text())
-    assert contents(catalogue) == expected["contents"]
+    found = contents(catalogue)
+    for listing in ("products", "archived"):  # A later release may say more of a product.
+        keys = expected["contents"][listing][0]
+        found[listing] = [{key: product[key] for key in keys} for product in found[listing]]
+    assert found == expected["contents"]
     assert tuning.named(catalogue, "wide").cols == 12
     saved = [query.photo for query in catalogue.queries_in(catalogue.query_sets())]
     for digest in [*catalogue.products.photos, *catalogue.archived.photos, *saved]:

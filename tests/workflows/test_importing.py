@@ -109,8 +109,8 @@ def test_a_named_folder_or_the_demo_does_not_become_the_default(folder_of, tmp_p
 
 def test_sync_archives_whole_what_the_source_lacks_and_spares_unread_rows(table, catalogue):
     gone, queries = list(catalogue.products)[3:], catalogue.queries("shop")
-    text = 'id,photo\nD001,D001.jpg\nD002,gone.jpg\nD003,"D003.jpg\n'
-    assert table(text, catalogue, sync=True).archived == ("D004", "D005", "D006")
+    text = "id,photo\nD001,D001.jpg\nD002,gone.jpg\nD003,a,b,c\n"
+    assert table(text, catalogue, sync=True, max_archive=3).archived == ("D004", "D005", "D006")
     assert (list(catalogue.archived), catalogue.queries("shop")) == (gone, queries)
 
 
@@ -139,7 +139,7 @@ def test_an_export_cannot_publish_queries_or_come_from_the_future(catalogue, tmp
     manifest = json.loads(path.read_text())
     path.write_text(json.dumps(manifest | {"settings": {"public_query_sets": ["shop"]}}))
     assert import_products(path.parent).catalogue.setting("public_query_sets") is None
-    for change, message in [({"format": 2}, "has format 2"), ({"products": [1]}, "is damaged")]:
+    for change, message in [({"format": 3}, "has format 3"), ({"products": [1]}, "is damaged")]:
         path.write_text(json.dumps(manifest | change))
         with pytest.raises(RackmatchError, match=message):
             import_products(path.parent)
