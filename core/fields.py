@@ -18,20 +18,28 @@ IN_STOCK, OUT_OF_STOCK, ON_BACK_ORDER = "in stock", "out of stock", "on back ord
 
 _EMPTY = frozenset({"", "na", "n/a"})
 _RANGE = " – "
-_NEVER_LISTS = re.compile("price|stock|description|link|url|name|title|brand|vendor|^style$")
-# A comma between digits may be a number's own. Sizes only ever have halves.
+_NEVER_LISTS = re.compile(
+    "price|description|(?:stock|link|url)$|^(?:product|brand)?(?:name|title|brand|vendor|style)$"
+)
+_ALL_COMMAS = re.compile("|".join([*SIZE, "^tags$"]))
+# A comma between digits may be a number's own.
 _SEPARATOR = re.compile(r"[;|\n]|(?<![\d\\]),|(?<!\\),(?!\d)")
-_SIZE_SEPARATOR = re.compile(r"[;|\n]|(?<!\d),|,(?!5(?!\d))")
+_HALF_SIZES = re.compile(r"\D*\d+,5\D*|.*(?:, |[;|]).*", re.DOTALL)
+_MAX_NUMBER_TEXT = 200
 _NUMBER = re.compile(
-    r"(?P<whole>[1-9]\d{0,2}(?P<mark>[\s'\u2019.,])\d{3}(?:(?P=mark)\d{3})*(?!\d)|\d+|(?<!\w)(?=\.\d))"
+    r"(?P<whole>[1-9]\d?(?:,\d\d)+,\d{3}(?!\d)"  # As in India.
+    r"|[1-9]\d{0,2}(?P<mark>[\s'\u2019.,])\d{3}(?:(?P=mark)\d{3})*(?!\d)|\d+|(?<!\w)(?=\.\d))"
     r"(?:[.,](?P<fraction>\d+))?(?!\d|x+[sl]\b)",
     re.IGNORECASE,
 )
-_AMOUNT = re.compile(r"-?[^\w\s.<>=]?\s*\.?\d[\d\s.,']*(?:[^\w\s]|[^\W\d]{0,3})")
+_AMOUNT = re.compile(r"-?[^\w\s.<>=]?\s*\.?\d[\d\s.,']*(?:[^\w\s]|[^\W\d]{2,3})?")
+_SCIENTIFIC = re.compile(r"-?\d(?:[.,]\d+)?[eE][-+]\d\d?")
 _THREE_DECIMALS = re.compile(r"\b(?:BHD|IQD|JOD|KWD|LYD|OMR|TND)\b")
+_UNCOUNTED = re.compile("tracked|limit|almost|nearly")
 _SOLD_OUT = re.compile(
-    r"^(?:n|no|non|not|none|nein|nicht|nee|niet|nej|false|falsch|faux|-)(?:\s|$)|\bout\b|outof|sold"
-    r"|unavail|discont|ausverk|épuis|rupture|indispon|agotad|sin stock|esaurit|esgotad|uitverk"
+    r"\b(?:no|non|not|none|nil|oos|out|false|nein|nicht|falsch|faux|nee|niet|nej|não|slut|brak|нет)\b"
+    r"|^[n-]$|outof|sold|unavail|discont|ausverk|épuis|rupture|indispon|agotad|sin stock|esaurit"
+    r"|esgotad|uitverk|在庫切れ|在庫なし|売り切れ|缺货"
 )
 
 
@@ -63,8 +71,10 @@ def members(field: str, text: str) -> list[str]:
         pieces = text.split(_RANGE)
     elif _NEVER_LISTS.search(key):
         pieces = [text]
+    elif _ALL_COMMAS.search(key) and (key == "tags" or not _HALF_SIZES.fullmatch(text)):
+        pieces = re.split(r"[;|\n]|(?<!\\),", text)
     else:
-        pieces = (_SIZE_SEPARATOR if key in (*SIZE, "tags") else _SEPARATOR).split(text)
+        pieces = _SEPARATOR.split(text)
     return [piece.strip().replace("\\,", ",") for piece in pieces if piece.strip()]
 
 
@@ -88,7 +98,9 @@ def numbers(field: str, text: str) -> list[float]:
 
 def number(text: str, *, money: bool = False) -> float | None:
     """Reads 1,299.50 and 1.299,50 alike. 1.299 is over a thousand only as money."""
-    if not (found := _NUMBER.search(text)):
+    if _SCIENTIFIC.fullmatch(text):
+        return float(text.replace(",", "."))
+    if not (found := _NUMBER.search(text[:_MAX_NUMBER_TEXT])):
         return None
     whole, fraction = found["whole"], found["fraction"]
     is_grouped = money and not _THREE_DECIMALS.search(text)
@@ -100,7 +112,7 @@ def number(text: str, *, money: bool = False) -> float | None:
 
 def is_number(text: str) -> bool:
     """Whether it is one number, with at most a currency or a unit."""
-    return bool(_AMOUNT.fullmatch(text.strip()[:100]))
+    return len(text) <= _MAX_NUMBER_TEXT and bool(_AMOUNT.fullmatch(text.strip()))
 
 
 def whole_number(text: str) -> int | None:
@@ -131,9 +143,9 @@ def summary(field: str, values: Sequence[str]) -> str:
 
 def _quantity(stock: str) -> float:
     words = stock.casefold().replace("_", " ")
-    if _SOLD_OUT.search(words):
+    if _SOLD_OUT.search(words) and not _UNCOUNTED.search(words):
         return 0
-    count = number(words) if re.match(r"[-<>~\s]*\d", words) else None
+    count = None if "order" in words else number(words)
     return math.inf if count is None else count
 
 

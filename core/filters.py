@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.errors import RackmatchError
-from core.fields import is_number, number
+from core.fields import field_key, is_number, number
 
 COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
+MAX_CONDITIONS, MAX_CHARACTERS = 1000, 2000
 _CONDITION = re.compile(r"([^<>=]*)(<=|>=|[<>=])(.*)", re.DOTALL)
 
 
@@ -50,16 +51,22 @@ def conditions(where: Where | None) -> tuple[Condition, ...]:
             for name, each in where.items()
         )
     listed = [where] if isinstance(where, str) else where or ()
-    return tuple(each if isinstance(each, Condition) else _parsed(each) for each in listed if each)
+    if len(listed) > MAX_CONDITIONS:
+        raise RackmatchError(f"There are over {MAX_CONDITIONS:,} conditions. Give fewer.")
+    return tuple(c if isinstance(c, Condition) else _parsed(str(c)) for c in listed if c)
 
 
 def _parsed(text: str) -> Condition:
+    if len(text) > MAX_CHARACTERS:
+        raise RackmatchError(f'"{text[:100]}…" is over {MAX_CHARACTERS:,} characters long.')
     if not (found := _CONDITION.fullmatch(text)) or not found[1].strip():
         raise RackmatchError(
             f'"{text[:100]}" is not FIELD=VALUE, or a comparison such as price<50 or stock>0.'
         )
     field, comparison, value = found[1].strip(), found[2], found[3].strip()
     if comparison == "=":
+        if field_key(field) in ("price", "stock") and value.startswith(("<", ">", "=")):
+            raise RackmatchError(f'"{text[:100]}" is not a comparison. Use =, <, <=, > or >=.')
         return OneOf(field, (value,))
     if not is_number(value) or (limit := number(value)) is None:
         raise RackmatchError(f'"{text[:100]}" needs a number after {comparison}.')

@@ -20,6 +20,9 @@ seeded = settings(derandomize=True, database=None, deadline=None)
         ("price", "1\u00a0299,50", [1299.5]),
         ("price", "12.500 KWD", [12.5]),
         ("price", "19.9900", [19.99]),
+        ("price", "1.25E+02", [125]),
+        ("price", "₹1,29,999", [129999]),
+        ("shoe size", "4,5,6", [4, 5, 6]),
         ("price", "$.99", [0.99]),
         ("price", "9.00 – 11.00", [9, 11]),
         ("price", "on request", []),
@@ -60,6 +63,7 @@ def test_any_text_can_be_read(field, text):
         ("category", "Women > Tops, Sale", ["Women", "Tops", "Sale"]),
         ("category", "Hats\\, caps", ["Hats, caps"]),
         ("brand", "Acme, Inc.", ["Acme, Inc."]),
+        ("colour name", "Red, Blue", ["Red", "Blue"]),
         ("weight", "1,25", ["1,25"]),
         ("size", "S/M", ["S/M"]),
     ],
@@ -80,7 +84,15 @@ def test_what_can_be_ordered():
         "auf Lager",
     ]
     no = ["0", "-1", "0.0", "out_of_stock", "OutOfStock", "Sold out", "no", "FALSE", "discontinued"]
-    no += ["not available", "nicht vorrätig", "épuisé"]
+    yes += ["not tracked", "No limit", "almost sold out", "In stock: 2"]
+    no += [
+        "In stock: 0",
+        "Temporarily not available",
+        "OOS",
+        "not available",
+        "nicht vorrätig",
+        "épuisé",
+    ]
     assert [text for text in yes + no if fields.can_be_ordered(text)] == yes
 
 

@@ -38,8 +38,14 @@ def test_conditions_as_they_are_typed():
 
 
 @pytest.mark.parametrize(
-    "typed", ["size", "=M", "<5", "price<", "price<cheap", "price<1e3", "a<>5"]
+    "typed",
+    ["size", "=M", "<5", "price<", "price<cheap", "price<1e3", "a<>5", "price=<50", "price<5k"],
 )
 def test_a_condition_that_cannot_be_read_is_named(typed):
     with pytest.raises(RackmatchError, match=f'"{typed}" (is not|needs a number)'):
         conditions(typed)
+
+
+def test_a_huge_condition_is_refused_unread():
+    with pytest.raises(RackmatchError, match="over 2,000 characters"):
+        conditions("price<" + "1" * 10**6 + "xl")

@@ -62,7 +62,7 @@ async def add(
     def work() -> dict[str, Any]:
         catalogue = visit.catalogue
         catalogue.add(product_id, tuple(map(photo_in, photo)), name, dict(parse_pairs(field)))
-        Engine.of(catalogue).index.update()
+        Engine.of(catalogue).update()
         is_on_sale = product_id.strip() in catalogue.products
         return _described(
             catalogue.products if is_on_sale else catalogue.archived, product_id.strip()

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -50,7 +50,8 @@ class FieldColumn:
             passing &= self._one_of([value for each in choices for value in each.values])
         if bounds := [each for each in conditions if isinstance(each, Bound)]:
             owners, numbers = self._numbers
-            passing &= self._marked(owners[np.all([b.holds(numbers) for b in bounds], axis=0)])
+            within = reduce(np.logical_and, (bound.holds(numbers) for bound in bounds))
+            passing &= self._marked(owners[within])
         return passing
 
     @property

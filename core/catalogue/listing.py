@@ -19,6 +19,7 @@ from core.filters import Bound, Condition, Where, conditions
 from core.memo import Memo
 
 FILTERS_KEPT = 8
+UNCOUNTED = ("description", "link")
 
 Facets = dict[str, dict[str, int]]
 
@@ -132,13 +133,16 @@ class Listing:
 
         Up to `MAX_FACET_VALUES` are given, of those `containing` some text.
         """
-        asked = dict.fromkeys([names] if isinstance(names, str) else filter(None, names))
+        names = [names] if isinstance(names, str) else filter(None, names)
+        asked = {self._spelled(name): name for name in names}
+        if long := [name for name in asked if field_key(name) in UNCOUNTED]:
+            raise RackmatchError(f'Products do not share a "{long[0]}". Count another field.')
         rows = self._listed
         if asked and among is not None:
             rows = [np.append(among, False)[positions] for _, positions in self._placed]
         return {
-            name: facet(self._selections(where), rows, self._spelled(name), containing)
-            for name in asked
+            name: facet(self._selections(where), rows, spelled, containing)
+            for spelled, name in asked.items()
         }
 
     def value_count(self, name: str) -> int:
@@ -188,9 +192,9 @@ class Listing:
     def _spelled(self, name: str) -> str:
         """Stock is always a field, since what has none can be ordered."""
         spellings = {field_key(known): known for known in ["stock", *self.field_names]}
-        if (known := spellings.get(field_key(name))) is None:
+        if (known := spellings.get(field_key(name[:1000]))) is None:
             listed = ", ".join(self.field_names) or "none"
-            raise RackmatchError(f'No product has a field "{name}". The fields: {listed}.')
+            raise RackmatchError(f'No product has a field "{name[:100]}". The fields: {listed}.')
         return known
 
     @cached_property

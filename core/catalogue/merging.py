@@ -96,9 +96,14 @@ def _edited(old: StoredProduct, change: Change, now: float) -> StoredProduct:
         given = {name: value for name, value in given.items() if is_empty(shown.get(name, ""))}
     news = {name: value for name, value in given.items() if value != shown.get(name, "")}
     marks = dict(old.marks)
-    for name, value in (given if change.confirms else news).items():
+    for name, value in given.items():
+        is_unknown = name in marks and marks[name].origin == "unknown"
+        if not (name in news or change.confirms or is_unknown):
+            continue
         mark = marks.pop(name, None)
-        said = before.get(name, "") if mark is None or mark.origin == "unknown" else mark.latest
+        said = before.get(name, "") if mark is None else mark.latest
+        if is_unknown:
+            said = before.get(name, "") if name in news else None
         is_handed_back = value == said and mark is not None and name in news
         # Whoever adds a product is the source of its name and photos.
         if not is_handed_back and (old.photos or name not in (NAME, PHOTOS)):

@@ -9,9 +9,8 @@ from core.catalogue.records import Product
 from core.fields import BARCODE, KIND_FIELD, SIZE, SKU, facet_values, field_key, is_empty, members
 
 MAX_DESCRIPTION = 5000
-NAME_LENGTHS = 64
 _UNSEARCHED = re.compile(
-    "price|stock|link|url|image|status|cost|margin|supplier|internal|note|^(?:"
+    "price|stock|status|cost(?!um)|margin|supplier|internal|notes?$|^(?:"
     + "|".join([*SIZE, *BARCODE, field_key(KIND_FIELD)])
     + ")$"
 )
@@ -32,24 +31,19 @@ class SearchText(NamedTuple):
             is_code, is_description, is_searched = _roles(name)
             if is_code:
                 own = [variant.fields.get(name, "") for variant in product.variants]
-                codes += own or [value, *members(name, value)]
+                codes += own if any(own) else [value, *members(name, value)]
             if is_description:
                 descriptions.append(value)
-            elif is_searched and not is_empty(value):
+            elif is_searched and not is_empty(value) and "://" not in value:
                 labels += _labels(name, value)
         description = "\n".join(descriptions)[:MAX_DESCRIPTION]
-        return cls(product.name, tuple(labels), description, tuple(dict.fromkeys(codes)))
+        return cls(
+            product.name, tuple(labels), description, tuple(dict.fromkeys(filter(None, codes)))
+        )
 
     @property
     def key(self) -> int:
-        """A hash, whose remainder by `NAME_LENGTHS` is the number of words in the name."""
-        words = min(len(re.findall(r"[^\W_]+", self.name)), NAME_LENGTHS - 1)
-        return (
-            key_of("\0".join([self.name, *self.labels, self.description, *self.codes]))
-            // NAME_LENGTHS
-            * NAME_LENGTHS
-            + words
-        )
+        return key_of("\0".join([self.name, *self.labels, self.description, *self.codes]))
 
 
 _labels = lru_cache(2**14)(facet_values)

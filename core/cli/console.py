@@ -145,7 +145,8 @@ def hit_lines(hits: "Ranking") -> Iterator[str]:
         title = hit.details.name * (hit.details.name != hit.product)
         yield f"{rank:4}. {hit.score:.3f}  {hit.product}  {title}".rstrip()
     for name, counts in hits.facets.items():
-        yield f"{name}: {', '.join(f'{value} ({count:,})' for value, count in counts.items())}"
+        values = ", ".join(f"{value} ({count:,})" for value, count in counts.items())
+        yield f"{name}: {values or 'none'}"
 
 
 def read_queries(

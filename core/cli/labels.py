@@ -133,8 +133,8 @@ def similar(
 
     _one_job({"PHOTOS": photos, "--product": products, "--duplicates": duplicates})
     catalogue = console.open_catalogue()
-    if duplicates and options["where"]:
-        raise click.UsageError("--duplicates lists the whole catalogue's. Leave out --where.")
+    if duplicates and any(options[name] for name in ("where", "facets", "offset")):
+        raise click.UsageError("--duplicates takes no --where, --facet or --offset.")
     if duplicates:
         pairs = reviewing.near_duplicates(catalogue, console.progress)
         _report([pair.as_json() for pair in pairs], table)
@@ -151,7 +151,7 @@ def similar(
                 rows += [query | {"product": each.product, "score": each.score} for each in found]
                 shares = [f"{field} {share:.0%}" for field, share in found.agreement.items()]
                 agreement = f" Same label: {', '.join(shares)}." * bool(shares)
-                agreement += " No product passes the filters." * (not found.total)
+                agreement += f" {found.total:,} products pass the filters." * (not found)
                 heading = f"{name}, by {found.model}.{agreement}"
                 console.answer(query | found.as_json(), heading, *console.hit_lines(found))
 

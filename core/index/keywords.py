@@ -16,16 +16,25 @@ from core.catalogue.texts import SearchText
 from core.jobs import Progress, silent, tracked
 
 Column = Literal["name", "labels", "description", "whole"]
-"""`whole` has one token for each code and each label's value, which only all of it matches."""
+"""`whole` has a token for the name, each code and each label, which only all of it matches."""
 
 FILE_NAME = "keywords-1.fts"
 MAX_LABEL_WORDS = 4
+_PLURALS = [
+    (re.compile(plural), ending)
+    for plural, ending in {
+        "(?<=..)ies?$": "y",  # Both "hoodie" and "hoodies" become "hoody".
+        "(?<=ar|al)ves$": "f",
+        "(?<=ss|ch|sh)es$": "",
+        "(?<=..[^s])s$": "",
+    }.items()
+]
 _NOTABLE = 5000
-_TABLES = (
-    "CREATE VIRTUAL TABLE IF NOT EXISTS words USING "
-    "fts5(name, labels, description, whole, tokenize='unicode61 remove_diacritics 2')",
-    "CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5vocab(words, {})",
-)
+_TOKENIZER = "tokenize='unicode61 remove_diacritics 2'"
+_TABLES = f"""
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(name, labels, description, whole, {_TOKENIZER});
+CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5vocab(words, row);
+"""
 
 
 class KeywordIndex:
@@ -69,8 +78,7 @@ class KeywordIndex:
     def _update(self, progress: Progress) -> None:
         products = self._catalogue.products
         with closing(sqlite3.connect(self.path, timeout=database.BUSY_SECONDS)) as db, db:
-            for table in _TABLES:
-                db.execute(table.format("row"))
+            db.executescript(_TABLES)
             held = _keys(db.execute("SELECT group_concat(id) FROM words_docsize").fetchone()[0])
             wanted = products.text_keys
             gone = np.setdiff1d(held, wanted, assume_unique=True).tolist()
@@ -89,9 +97,9 @@ class KeywordIndex:
 def tokens(text: str) -> list[str]:
     """The words as the index splits and folds them."""
     with closing(sqlite3.connect(":memory:")) as db:
-        for table in _TABLES:
-            db.execute(table.format("instance"))
-        db.execute("INSERT INTO words (name) VALUES (?)", [text])
+        db.execute(f"CREATE VIRTUAL TABLE words USING fts5(text, {_TOKENIZER})")
+        db.execute("CREATE VIRTUAL TABLE terms USING fts5vocab(words, instance)")
+        db.execute("INSERT INTO words VALUES (?)", [text])
         return [term for (term,) in db.execute("SELECT term FROM terms ORDER BY offset")]
 
 
@@ -104,7 +112,19 @@ def code_token(code: str) -> str:
 @lru_cache(2**14)
 def label_token(value: str) -> str:
     """One for "T-shirts", "tshirt" and "t shirt". Its digit keeps it out of the vocabulary."""
-    return "1" + re.sub(r"(?<=..[^s])s$|(?<=ss|ch|sh)es$", "", _joined(value))
+    return f"1{singular(_joined(value))}"
+
+
+def name_token(name: str) -> str:
+    return f"2{_joined(name)}"
+
+
+def singular(word: str) -> str:
+    """As English makes it, and other Western languages mostly do. It need not be a real word."""
+    for plural, ending in _PLURALS:
+        if found := plural.search(word):
+            return word[: found.start()] + ending
+    return word
 
 
 def _joined(text: str) -> str:
@@ -113,7 +133,9 @@ def _joined(text: str) -> str:
 
 def _row(text: SearchText) -> tuple[str, str, str, str]:
     values = (value for value in text.labels if value.count(" ") < MAX_LABEL_WORDS)
-    whole = " ".join([*map(code_token, text.codes), *map(label_token, values)])
+    whole = " ".join(
+        [name_token(text.name), *map(code_token, text.codes), *map(label_token, values)]
+    )
     texts = (text.name, "\n".join(text.labels), text.description, whole)
     name, labels, description, whole = (each.encode(errors="replace").decode() for each in texts)
     return name, labels, description, whole

@@ -44,5 +44,7 @@ def is_shown(vector: np.ndarray, nearest: Nearest, products: int) -> bool:
 def _leading(scores: np.ndarray, allowed: Allowed, count: int) -> list[Allowed]:
     """The best by keywords, which FAISS may have passed over: those above a tie, and in it."""
     found = scores[np.flatnonzero(allowed & (scores > 0))]
-    last = np.sort(found)[-count] if len(found) > count else 0
-    return [allowed & (scores > last), *[allowed & (scores == last)] * bool(last)]
+    if len(found) <= count:
+        return [allowed & (scores > 0)]
+    last = np.partition(found, -count)[-count]
+    return [allowed & (scores > last), allowed & (scores == last)]

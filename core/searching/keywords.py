@@ -1,7 +1,7 @@
 """How well each product's own words fit those of a search."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -9,14 +9,14 @@ import numpy as np
 
 from core.catalogue import Listing
 from core.catalogue.keys import KeyFinder, Positions
-from core.catalogue.texts import NAME_LENGTHS
+from core.catalogue.texts import SearchText
 from core.features.words import is_common_word
 from core.index import keywords
 from core.index.keywords import MAX_LABEL_WORDS, Column, KeywordIndex
 from core.index.view import Allowed
 from core.memo import Memo
 
-WEIGHTS: dict[Column, float] = {"whole": 1.0, "name": 0.8, "labels": 0.7, "description": 0.4}
+WEIGHTS: dict[Column, float] = {"whole": 1.0, "name": 0.8, "labels": 0.75, "description": 0.7}
 TYPO_WEIGHT = 0.8
 SHARPNESS = 4
 """So that having all the words is decisive, while having some counts no more than the photo."""
@@ -24,7 +24,7 @@ EXACT_NAME, EXACT_CODE = 1.0, 4.0
 """Added to a score, which is otherwise at most 1."""
 MIN_COVERAGE = 0.7
 """A product fits the words if it has this share of them, weighted by their rarity."""
-MAX_CORRECTIONS = 4
+MAX_CORRECTIONS, MAX_COMPARED_CODES = 4, 100
 POSTINGS_KEPT = 256
 _FILLERS = frozenset({"a", "an", "and", "by", "for", "from", "in", "of", "s", "the", "with"})
 
@@ -51,52 +51,63 @@ class KeywordSearch:
 
     def scores(self, text: str) -> KeywordScores:
         terms, count = keywords.tokens(text), len(self._products)
+        labels = [self._whole_labels(terms, i) for i in range(len(terms))]
+        forms = [[form for form in _forms(term) if self._is_known(form)] for term in terms]
+        known = sum(map(bool, forms))
         scores, coverage = np.zeros(count, np.float32), np.zeros(count, np.float32)
-        in_name, rarities, unknown = np.zeros(count, np.uint8), [], list[str]()
-        for term, (weights, is_in_name) in zip(terms, self._matches(terms), strict=True):
-            in_name += is_in_name
-            if term not in _FILLERS or _FILLERS.issuperset(terms):
-                holders = int(np.count_nonzero(weights))
-                rarity = float(np.log1p(count / max(holders, 1)))
-                unknown += [term] * (not holders)
-                scores += weights
-                coverage += np.float32(rarity) * (weights > 0)
-                rarities.append(rarity)
+        spellings, rarities, unknown = [], [], []
+        for term, its_forms, its_labels in zip(terms, forms, labels, strict=True):
+            is_typo = not (its_forms or its_labels)
+            spellings.append(self._corrections(term, known) if is_typo else its_forms)
+            if term in _FILLERS and not _FILLERS.issuperset(terms):
+                continue
+            weights = self._weights(spellings[-1], its_labels)
+            if not (holders := int(np.count_nonzero(weights))):
+                unknown.append(term)
+            rarities.append(np.float32(np.log1p(count / max(holders, 1))))
+            scores += weights * np.float32(TYPO_WEIGHT if is_typo else 1)
+            coverage += rarities[-1] * (weights > 0)
         scores /= max(len(rarities), 1)
         scores **= SHARPNESS
         fit = coverage > MIN_COVERAGE * sum(rarities)
-        named = np.flatnonzero(in_name == len(terms)) if terms else np.zeros(0, np.intp)
-        scores[named[self._products.text_keys[named] % NAME_LENGTHS == len(terms)]] += EXACT_NAME
-        coded = self._holding("whole", keywords.code_token(text)) if terms else named
-        scores[coded] += EXACT_CODE
-        fit[coded] = True
-        for spelling in {text, text.upper(), text.lower()}:
-            if (position := self._products.positions.get(spelling)) is not None:
-                scores[position] += EXACT_CODE * (1 + (spelling == text))
-                fit[position] = True
-        is_code = len(coded) > 0 and bool(re.search(r"\d", text))
-        return KeywordScores(
-            scores, fit, is_code, " ".join(unknown) * (len(unknown) < len(rarities))
-        )
+        named, coded = self._named(terms, spellings), self._coded(text)
+        scores[named] += EXACT_NAME
+        scores[list(coded)] += EXACT_CODE * np.array(list(coded.values()))
+        fit[named] = fit[list(coded)] = True
+        is_code = bool(coded and re.search(r"\d", text))
+        return KeywordScores(scores, fit, is_code, " ".join(unknown) if known else "")
 
-    def _matches(self, terms: Sequence[str]) -> Iterator[tuple[np.ndarray, Allowed]]:
-        """For each term: its weight in each product, and whether it is in the name."""
-        labels = [self._whole_labels(terms, i) for i in range(len(terms))]
-        forms = [[form for form in _forms(term) if self._is_known(form)] for term in terms]
-        known = sum(bool(each) for each in forms)
-        for term, its_forms, its_labels in zip(terms, forms, labels, strict=True):
-            weights = np.zeros(len(self._products), np.float32)
-            is_in_name = np.zeros(len(self._products), bool)
-            near = [] if its_forms or its_labels else self._corrections(term, known)
-            for column, weight in reversed(WEIGHTS.items()):
-                for form in its_forms or near:
-                    token = keywords.label_token(form) if column == "whole" else form
-                    found = self._holding(column, token)
-                    weights[found] = weight * (TYPO_WEIGHT if near else 1)
-                    is_in_name[found] |= column == "name"
-            for found in its_labels:
-                weights[found] = WEIGHTS["whole"]
-            yield weights, is_in_name
+    def _weights(self, spellings: Sequence[str], whole_labels: Sequence[Positions]) -> np.ndarray:
+        """A term's weight in each product: that of the best place where it stands."""
+        weights = np.zeros(len(self._products), np.float32)
+        for column, weight in reversed(WEIGHTS.items()):
+            for word in spellings:
+                token = keywords.label_token(word) if column == "whole" else word
+                weights[self._holding(column, token)] = weight
+        for found in whole_labels:
+            weights[found] = WEIGHTS["whole"]
+        return weights
+
+    def _named(self, terms: Sequence[str], spellings: Sequence[Sequence[str]]) -> Positions:
+        """The products whose name is the terms, or else the terms with one spelled otherwise."""
+        others = (
+            [*terms[:i], word, *terms[i + 1 :]] for i, each in enumerate(spellings) for word in each
+        )
+        for words in (terms, *others) if terms else ():
+            if len(found := self._holding("whole", keywords.name_token("".join(words)))):
+                return found
+        return np.zeros(0, np.intp)
+
+    def _coded(self, text: str) -> dict[int, int]:
+        """The positions of the products with this code, each with how exactly it is theirs."""
+        products, found = self._products, {}
+        if any(map(str.isalnum, text)):
+            positions = self._holding("whole", keywords.code_token(text)).tolist()
+            found = dict.fromkeys(positions, 1)
+        for position in list(found)[:MAX_COMPARED_CODES]:
+            codes = [code.casefold() for code in SearchText.of(products.products[position]).codes]
+            found[position] += (text.casefold() in codes) + (text.casefold() == codes[0])
+        return found | ({products.positions[text]: 4} if text in products else {})
 
     def _whole_labels(self, terms: Sequence[str], i: int) -> list[Positions]:
         """The products of which a label is a run of the terms that holds the one at `i`."""
@@ -145,10 +156,12 @@ class KeywordSearch:
         return positions[positions >= 0]
 
 
-def _forms(term: str) -> set[str]:
-    """With its singular or plural, as most Western languages make them."""
+def _forms(term: str) -> list[str]:
+    """The term, and the other words that may be its singular or its plural."""
     if len(term) < 3 or not term.isalpha():
-        return {term}
-    singulars = (term.removesuffix("s"), re.sub(r"(?<=ss|ch|sh)es$", "", term))
-    plural = f"{term}es" if term.endswith(("ss", "ch", "sh")) else f"{term}s"
-    return {term, plural, *(each for each in singulars if len(each) > 2)}
+        return [term]
+    stem = keywords.singular(term)
+    candidates = (stem + end for end in ("", "s", "es"))
+    others = (stem[:-1] + end for end in ("ie", "ies", "ves"))
+    words = dict.fromkeys([term, *candidates, *others])
+    return [word for word in words if keywords.singular(word) == stem]

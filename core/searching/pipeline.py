@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.catalogue import Listing
 from core.detection import naming
 from core.detection.choice import Detection, detect, prominence
 from core.detection.garment import Garment
@@ -42,6 +43,8 @@ class Pipeline:
     garment: Garment | None = None
     """What is in the region's box, if it has been found before."""
     cached: bool = False
+    listing: Listing | None = None
+    """The products as they are now. A method stays fitted when only words or prices change."""
     extraction_seconds: float = 0
 
     @single_blas_thread()
@@ -55,7 +58,7 @@ class Pipeline:
     def by_words(self, text: str, progress: Progress) -> Results:
         if not self.allowed.any():
             return Results((), None, confidence=0)
-        search, start = self.engine.keywords(self.method.products_, progress), time.perf_counter()
+        search, start = self.engine.keywords(self._products, progress), time.perf_counter()
         keywords = search.scores(text)
 
         def rank(words: str) -> tuple[np.ndarray, Allowed]:
@@ -125,7 +128,7 @@ class Pipeline:
     def _results(self, detection: Detection, scoring: Scoring, start: float) -> Results:
         judged = self.judge(scoring)
         return Results(
-            top_hits(self.method.products_, scoring.scores, self.allowed, self.top),
+            top_hits(self._products, scoring.scores, self.allowed, self.top),
             detection.box,
             detection.garments,
             judged.confidence if judged else None,
@@ -155,6 +158,10 @@ class Pipeline:
             return None
         offset = self.engine.history.applied.verdict_offset
         return judge(scoring.evidence.shortlist, int(np.count_nonzero(self.allowed)), offset)
+
+    @property
+    def _products(self) -> Listing:
+        return self.listing or self.method.products_
 
     @property
     def _view(self) -> IndexView:

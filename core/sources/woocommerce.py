@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from core.fields import IN_STOCK, ON_BACK_ORDER, OUT_OF_STOCK, can_be_ordered, whole_number
 from core.sources.grouping import ProductRow
+from core.sources.offers import is_hidden
 from core.sources.options import apply_options
 from core.sources.row_reader import RowReader, without_markup
 from core.sources.tables import Row
@@ -25,12 +26,14 @@ def read_woocommerce(reader: RowReader, rows: Sequence[Row]) -> list[ProductRow]
         if reference
     }
     groups = [ids.get(parent(row), parent(row).removeprefix("id:")) for row in rows]
-    has_skus = table.column("sku")
+    has_skus, published = table.column("sku"), reader.getter("published")
     parents, says_stock, read = set(groups), table.column("instock"), []
     for row, group in zip(rows, groups, strict=True):
         each = reader.read(row)
         each.group = group or each.group or number(row)
         each.general = not group and each.group in parents
+        if published(row) and is_hidden(published(row)) is None:
+            each.hidden = True
         if says_stock:
             count = each.fields.get("stock", "")
             each.fields["stock"] = _stock(count, in_stock(row), backorders(row))

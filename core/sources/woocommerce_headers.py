@@ -29,7 +29,7 @@ class _Column:
 
     def share(self, pattern: str) -> float:
         """Of its filled cells. An empty column could hold anything."""
-        found = [bool(re.fullmatch(pattern, value, re.DOTALL)) for value in self.values]
+        found = [bool(re.fullmatch(pattern, value, re.DOTALL | re.I)) for value in self.values]
         return sum(found) / len(found) if found else 1
 
     @property
@@ -57,7 +57,7 @@ Score = Callable[[_Column], float]
 
 
 def _of(pattern: str, weight: float = 1, *, full: bool = False) -> Score:
-    return lambda c: weight * (c.share(pattern) == 1 and not c.has_unit and c.filled >= full / 2)
+    return lambda c: weight * (c.share(pattern) > 0.9 and not c.has_unit and c.filled >= full / 2)
 
 
 def _text(weight: float = 1) -> Score:
@@ -74,7 +74,7 @@ _COLUMNS: Sequence[tuple[str, Score]] = (
     ("type", lambda c: 9 * (c.filled > 0.5 and c.share(_TYPE) > 0.5)),
     ("sku", lambda c: (len({*c.values}) > 0.9 * len(c.values) - 1) * (0.5 + c.share(r"\S+"))),
     ("gtin", lambda c: _of(r"[\d-]{8,}[\dX]?")(c) * (3 if "GTIN" in c.header else 0.5)),
-    ("name", lambda c: 2 * (c.filled > 0.9 and c.share(r"[^<\n]{1,200}") > 0.9)),
+    ("name", lambda c: 2 * (c.filled > 0.6 and c.share(f"-?{_AMOUNT}|.{{200,}}") < 0.5)),
     ("published", lambda c: _of("-1|0|1", 1.5, full=True)(c) * (not c.asks)),
     ("isfeatured", lambda c: _FLAG(c) * (1 + c.share("0") / 2)),
     ("visibilityincatalog", _of("visible|catalog|search|hidden", 3, full=True)),
@@ -117,13 +117,15 @@ def in_english(table: Table) -> Table:
     """With the plain names of an English export, if it is WooCommerce's in another language."""
     if table.matching("type") and table.matching("images") and table.matching("name"):
         return table
-    rows = [row for row in table.rows[:SAMPLE_ROWS] if not row.fault]
-
-    def column(header: str, next_header: str = "") -> _Column:
-        return _Column(header, [row[header] for row in rows if row[header]], len(rows), next_header)
-
-    if not rows or not any(_COLUMNS[1][1](column(header)) for header in table.columns[:2]):
+    sample = [row for row in table.rows[:SAMPLE_ROWS] if not row.fault]
+    rows = [r for r in sample if any(re.fullmatch(_TYPE, r[h].lower()) for h in table.columns[:2])]
+    if len(rows) <= len(sample) / 2:
         return table
+
+    def column(header: str, next_header: str) -> _Column:
+        values = [row[header].removesuffix(".0") for row in rows if row[header]]
+        return _Column(header, values, len(rows), next_header)
+
     fixed = [header for header in table.columns if not re.search(r"\d|:", header)]
     names = _aligned([*map(column, fixed, [*fixed[1:], ""])])
     if "images" not in names.values():

@@ -128,7 +128,7 @@ def _searched(
         allowed = products.matching(where) if products else np.zeros(0, bool)
         ready = engine.fitted(unfitted, products, progress)
         top = min(request.offset + request.top, len(products))
-        pipeline = Pipeline(engine, ready, allowed, top, None, kinds, garment)
+        pipeline = Pipeline(engine, ready, allowed, top, None, kinds, garment, listing=products)
         if region is None:
             return [pipeline.by_words(text, progress)]
         pipeline.words = words.embed_one(text, progress) if text else None

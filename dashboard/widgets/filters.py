@@ -3,32 +3,32 @@
 import streamlit as st
 
 from core.catalogue import Listing
-from core.fields import field_key, folded
+from core.catalogue.listing import UNCOUNTED
+from core.fields import COLOUR, SIZE, field_key, folded
 from core.filters import Bound, Condition, OneOf, conditions
 from dashboard.widgets.messages import literal
 
 MAX_LISTED = 300
-UNLISTED = ("price", "stock", "link", "description")
+UNLISTED = ("price", "stock", *UNCOUNTED)
 
 
 def field_filters(products: Listing) -> list[Condition]:
-    """A field with too many values to list gets a search box."""
-    names = [name for name in products.field_names if field_key(name) not in UNLISTED]
-    asked: list[Condition] = []
     with st.popover("Filters", icon=":material/filter_list:"):
         if not products.field_names:
             st.caption("These products have no fields. Import a table to add some.")
+            return []
+        asked: list[Condition] = []
         if "stock" in products.field_names and st.checkbox("In stock"):
             asked.append(Bound("stock", ">", 0))
         if "price" in products.field_names:
             asked += _price_range()
-        typed = st.container()
-        chosen = {name: _values(products, name) for name in names}
-        asked += [OneOf(name, tuple(values)) for name, values in chosen.items() if values]
-        if products.field_names:
-            hint = "Such as year>=2024. Separate several with a semicolon."
-            text = typed.text_input("Other conditions", help=hint)
-    asked += conditions([each.strip() for each in text.split(";")] if products.field_names else ())
+        names = [name for name in products.field_names if field_key(name) not in UNLISTED]
+        for name in sorted(names, key=lambda name: field_key(name) not in (*SIZE, *COLOUR)):
+            if values := _values(products, name):
+                asked.append(OneOf(name, tuple(values)))
+        hint = "Such as year>=2024. Separate several with a semicolon."
+        typed = st.text_input("Other conditions", help=hint)
+    asked += conditions([each.strip() for each in typed.split(";")])
     if asked:
         st.caption(literal("; ".join(map(str, asked))))
     return asked
@@ -44,14 +44,12 @@ def _price_range() -> list[Bound]:
 
 
 def _values(products: Listing, name: str) -> list[str]:
-    key = f"filter {name}"
-    if products.value_count(name) <= MAX_LISTED:
-        counts = products.facets([name])[name]
-    else:
-        words = folded(
-            st.text_input(f"Find in {literal(name)}", placeholder="Type, then choose below")
-        )
-        counts = products.facets([name], containing=words)[name] if words else {}
+    """A field with too many values to list gets a search box."""
+    key, is_small = f"filter {name}", products.value_count(name) <= MAX_LISTED
+    counts = products.facets([name])[name] if is_small else {}
+    if not is_small or len(counts) > MAX_LISTED:
+        words = st.text_input(f"Find in {literal(name)}", placeholder="Type, then choose below")
+        counts = products.facets([name], containing=words)[name] if words.strip() else counts
     # Listing what is chosen keeps it chosen while the search box changes.
     options = sorted({*st.session_state.get(key, ()), *list(counts)[:MAX_LISTED]}, key=folded)
 

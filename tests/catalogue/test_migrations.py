@@ -77,3 +77,9 @@ def test_an_export_is_migrated_as_a_folder_is(folder):
         (p.fields, p.origins) for p in (*catalogue.products, *catalogue.archived)
     ]
     assert [(e.withdrawn, e.selling) for e in entries[2:]] == [(True, "on sale"), (False, "gone")]
+
+
+def test_repeating_an_old_correction_makes_it_a_persons(folder):
+    (catalogue := Catalogue(folder)).add("tee", fields={"fit": "slim"})
+    catalogue.apply([Change("tee", fields={"fit": "regular"})])
+    assert catalogue.products["tee"].fields["fit"] == "slim"

@@ -15,7 +15,9 @@ SHOP = {
     "A1": ("Blue shirt dress for men", {"description": "Woven from merino by hand"}),
     "3": ("Blue shirt", {"colour": "Navy Blue", "type": "T-shirts"}),
     "4": ("Oxford", {"colour": "Blue", "type": "Shirts"}),
-    "5": ("赤いワンピース", {}),
+    "5": ("赤いワンピース", {"type": "Scarves, Accessories", "video": "https://a.example/zebra"}),
+    "6": ("Top tank", {"sku": "10-112"}),
+    "7": ("Tank top", {"sku": "101-12"}),
 }
 
 
@@ -27,7 +29,7 @@ def worded(tmp_path):
         Variant({"sku": f"OX-77-{size}", "barcode": f"0040063813339{i}"})
         for i, size in enumerate("SM")
     ]
-    catalogue.apply([Change("4", variants=rows)])
+    catalogue.apply([Change("4", fields={"mpn": "mpn9"}, variants=rows)])
     return catalogue
 
 
@@ -54,6 +56,12 @@ def fitting(catalogue, text):
         ("ワンピース", ["5"]),
         ("Oxfrod", ["4"]),
         ("blue shirt dres", ["A1"]),
+        ("101-12", ["7", "6"]),
+        ("tank top", ["7", "6"]),
+        ("MPN-9", ["4"]),
+        ("scarf accessory", ["5"]),
+        ("zebra", []),
+        ("🥻", []),
         ("drill", []),
         ("secreto", []),
         ('" OR name:* NEAR(', []),
@@ -92,3 +100,10 @@ def test_words_that_fit_nothing_give_nothing_and_say_so(shared_catalogue):
     assert (len(nothing), nothing.facets) == (0, {"colour": {}})
     assert nothing.verdict == "No product fits these words"
     assert "filters" in search(shared_catalogue, text="dress", where="price<0").verdict
+
+
+def test_a_search_sees_new_words_and_prices_at_once(catalogue, worn):
+    assert search(catalogue, text="shirt") and search(catalogue, *worn["D003"])
+    catalogue.add("D003", fields={"description": "With pockets", "price": "1", "sku": "K-9"})
+    assert [search(catalogue, text=text)[0].product for text in ("pockets", "k9")] == ["D003"] * 2
+    assert search(catalogue, *worn["D003"])[0].details.fields["price"] == "1"
