@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from core.catalogue import migrations
+from core.catalogue.records import CONFIRMED
 from core.errors import RackmatchError
 
 FILE_NAME = "catalogue.sqlite"
@@ -84,7 +85,7 @@ def prepare(path: Path) -> None:
                 for statement in statements.split(";"):
                     db.execute(statement)
             if version == 1:
-                migrations.upgrade_database(db, setting(db, migrations.CONFIRMED, []))
+                migrations.upgrade_database(db, setting(db, CONFIRMED, []))
             db.execute(f"PRAGMA user_version = {FORMAT}")
     except sqlite3.OperationalError:
         raise

@@ -1,6 +1,6 @@
 """What a change makes of a stored product. A source never undoes what a person or a model gave."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from textwrap import shorten
 from typing import Literal, Protocol
@@ -8,8 +8,8 @@ from typing import Literal, Protocol
 from core.catalogue.records import Origin
 from core.catalogue.stored import NAME, PHOTOS, Mark, Status, StoredProduct
 from core.catalogue.variant_updates import patched, replaced
-from core.catalogue.variants import OFFER, Fields, Variant, field_names, summarised
-from core.fields import is_empty
+from core.catalogue.variants import OFFER, Variant, field_names, tidied
+from core.fields import SIZE, is_empty, value_of
 
 Selling = Status | Literal["listed"]
 """A status. Or "listed", which brings back a product that is gone, but not one that is hidden."""
@@ -84,140 +84,109 @@ def merge(old: StoredProduct | None, change: Change, now: float) -> Merged:
     stored = old or StoredProduct(change.id, change.id)
     if change.origin != "source":
         return _edited(stored, change, now), []
+    new = _imported(stored, change, now)
     if old is None:
-        return replace(_imported(stored, change, now)[0], marks=change.marks), []
-    return (_restored if change.marks else _imported)(old, change, now)
+        return replace(new, marks=change.marks), []
+    clashes = []
+    if old.withdrawn and not change.withdrawn and (old.status, new.status) == ("hidden", "on sale"):
+        new = replace(new, withdrawn=not change.overrule)
+        clashes += [Clash(old.id, "status", "archived", "on sale")] * new.withdrawn
+    if old.marks or change.marks:
+        new = _marks_checked(old, new, change, clashes)
+        new = _marks_restored(new, change, clashes)
+    return new, clashes
 
 
 def _edited(old: StoredProduct, change: Change, now: float) -> StoredProduct:
     """By a person, or by a model, which only fills what is empty."""
-    before, shown, given = _values(old), _values(old, now), _given(old, change)
-    if change.origin == "model":
-        given = {name: value for name, value in given.items() if is_empty(shown.get(name, ""))}
-    news = {name: value for name, value in given.items() if value != shown.get(name, "")}
-    marks = dict(old.marks)
+    product, photos, marks = old.at(now), _photos(old, change), dict(old.marks)
+    shown = {**product.fields, NAME: product.name, PHOTOS: ",".join(old.photos)}
+    given = {**change.fields, **({NAME: change.name} if change.name else {})}
+    given |= {PHOTOS: ",".join(photos)} if change.photos else {}
+    said = old.said | {PHOTOS: (marks[PHOTOS].base or "") if PHOTOS in marks else shown[PHOTOS]}
+    if not old.photos:  # Whoever adds a product is the source of its name and photos.
+        old, given = replace(old, name=change.name or old.name), dict(change.fields)
     for name, value in given.items():
-        is_unknown = name in marks and marks[name].origin == "unknown"
-        if not (name in news or change.confirms or is_unknown):
+        mark, is_new = marks.get(name), value != shown.get(name, "")
+        if change.origin == "model" and not is_empty(shown.get(name, "")):
             continue
-        mark = marks.pop(name, None)
-        said = before.get(name, "") if mark is None else mark.latest
-        if is_unknown:
-            said = before.get(name, "") if name in news else None
-        is_handed_back = value == said and mark is not None and name in news
-        # Whoever adds a product is the source of its name and photos.
-        if not is_handed_back and (old.photos or name not in (NAME, PHOTOS)):
-            marks[name] = Mark(change.origin, said, said)
-    new = _with_values(replace(old, marks=marks), news)
+        is_unsure = mark is not None and (mark.origin == "unknown" or mark.base is None)
+        if mark and is_new and not is_unsure and value == said.get(name, ""):
+            del marks[name]
+        elif mark or is_new or change.confirms:
+            base = None if is_unsure and not is_new else said.get(name, "")
+            marks[name] = Mark(change.origin, "" if name == PHOTOS else value, base)
+    new = replace(old, photos=photos, marks=marks)
     if change.selling == "on sale":
         return replace(new, status="on sale", withdrawn=False)
     return replace(new, withdrawn=old.withdrawn or change.withdrawn)
 
 
-def _imported(old: StoredProduct, change: Change, now: float) -> Merged:
-    rows, given = change.variants, _given(old, change)
+def _imported(old: StoredProduct, change: Change, now: float) -> StoredProduct:
+    """What the source now says. The marks are as they were."""
+    rows = change.variants
     lists_variants = len(rows) > 1 or any(name not in OFFER for name in field_names(rows))
-    if lists_variants and (not change.partial or (rows[1:] and not old.variants)):
+    has_sizes = bool(old.variants or value_of(old.fields, SIZE))
+    if lists_variants and (not change.partial or (rows[1:] and not has_sizes)):
         fields, variants = replaced(old.fields, old.variants, change.fields, rows)
     else:
         fields, variants = patched(old.fields, old.variants, change.fields, rows, now)
-    is_published = change.selling == "on sale" and old.status == "hidden"
-    is_disputed = is_published and old.withdrawn and not change.withdrawn
-    new = StoredProduct(
+    is_back = change.selling == "listed" and old.status == "gone"
+    status = "on sale" if is_back else old.status
+    return StoredProduct(
         old.id,
         change.name or old.name,
-        tuple(given[PHOTOS].split(",")) if change.photos else old.photos,
+        _photos(old, change),
         {name: value for name, value in fields.items() if value},
-        _tidied(variants, ()),
+        tidied(variants),
         old.marks,
-        _status(old.status, change.selling),
-        (old.withdrawn or change.withdrawn) and not (is_disputed and change.overrule),
+        status if change.selling is None or change.selling == "listed" else change.selling,
+        old.withdrawn or change.withdrawn,
         old.standalone if change.standalone is None else change.standalone,
     )
-    clashes = [Clash(old.id, "status", "archived", "on sale")] * (is_disputed and new.withdrawn)
-    if not old.marks:
-        return new, clashes
-    new, more = _keeping_marked(old, new, given | summarised(change.fields, rows), change.overrule)
-    return new, clashes + more
 
 
-def _status(old: Status, selling: Selling | None) -> Status:
-    if selling == "listed":
-        return "on sale" if old == "gone" else old
-    return selling or old
-
-
-def _keeping_marked(old: StoredProduct, new: StoredProduct, said: Fields, overrule: bool) -> Merged:
-    """Puts back the values that the source, which has `said` these, must leave alone."""
-    before, marks, kept, clashes = _values(old), dict(old.marks), dict[str, str](), []
-    for name in [name for name in old.marks if name in said]:
-        mark, value, offered = old.marks[name], before.get(name, ""), said[name]
-        base = offered if mark.base is None else mark.base
-        is_news = not is_empty(offered) and offered != base
-        is_news &= offered != value or mark.origin == "unknown"
-        if is_news and (mark.origin != "person" or overrule):
-            del marks[name]
+def _marks_checked(
+    old: StoredProduct, new: StoredProduct, change: Change, clashes: list[Clash]
+) -> StoredProduct:
+    """Where the source has really changed a marked value, the mark goes or else clashes."""
+    said, marks = new.said | {PHOTOS: ",".join(new.photos)}, dict(old.marks)
+    given = {*change.fields, *field_names(change.variants)}
+    given |= {NAME} if change.name else set()
+    given |= {PHOTOS} if change.photos and not change.keep_photos else set()
+    for name in [name for name in marks if name in given]:
+        mark, offered = marks[name], said.get(name, "")
+        value = ",".join(old.photos) if name == PHOTOS else mark.value
+        if mark.base is None:
+            marks[name] = mark if offered == value else replace(mark, base=offered)
+        elif is_empty(offered) or offered == mark.base:
             continue
-        marks[name] = Mark(mark.origin, base, offered)
-        kept |= {name: value} if offered != value else {}
-        clashes += [_clash(old, name, value, offered)] * is_news
-    return _with_values(replace(new, marks=marks), kept), clashes
+        elif mark.origin == "unknown" or offered != value:
+            if mark.origin != "person" or change.overrule:
+                del marks[name]
+            elif name not in change.marks or name == PHOTOS:
+                clashes.append(_clash(old, name, value, offered))
+    return replace(new, marks=marks, photos=old.photos if PHOTOS in marks else new.photos)
 
 
-def _restored(old: StoredProduct, change: Change, now: float) -> Merged:
-    """An export's product. Its people's and models' values stay theirs, but yield to ours."""
-    theirs = {name: mark for name, mark in change.marks.items() if mark.origin != "unknown"}
-    unmarked = replace(
-        change,
-        name="" if NAME in theirs else change.name,
-        photos=() if PHOTOS in theirs else change.photos,
-        fields={name: value for name, value in change.fields.items() if name not in theirs},
-    )
-    new, clashes = _imported(old, unmarked, now)
-    before, given = _values(new), _given(old, change) | summarised(change.fields, change.variants)
-    marks, taken = dict(new.marks), dict[str, str]()
-    for name, mark in theirs.items():
-        value, offered = before.get(name, ""), given.get(name, "")
-        is_ours = name in marks and marks[name].origin == "person" and not change.overrule
-        if not is_ours and (mark.origin == "person" or is_empty(value)):
-            marks[name] = mark
-            taken |= {name: offered} if offered != value else {}
-        elif mark.origin == "person" and offered != value:
-            clashes.append(_clash(old, name, value, offered))
-    return _with_values(replace(new, marks=marks), taken), clashes
+def _marks_restored(new: StoredProduct, change: Change, clashes: list[Clash]) -> StoredProduct:
+    """An export's marks. A person's comes before a model's, and ours before its like."""
+    marks, said = dict(new.marks), new.said
+    for name, theirs in change.marks.items():
+        ours = marks.get(name)
+        if theirs.origin == "model" and is_empty(ours.value if ours else said.get(name, "")):
+            marks.setdefault(name, theirs)
+        elif theirs.origin == "person" and (not ours or ours.origin != "person" or change.overrule):
+            marks[name] = theirs
+        elif theirs.origin == "person" and ours and ours.value != theirs.value:
+            clashes.append(_clash(new, name, ours.value, theirs.value))
+    return replace(new, marks=marks)
 
 
-def _values(product: StoredProduct, now: float | None = None) -> dict[str, str]:
-    """The name, the photos and the fields alike. With no time, prices are the regular ones."""
-    variants = [each if now is None else each.at(now) for each in product.variants]
-    fields = summarised(product.fields, variants)
-    return {**fields, NAME: product.name, PHOTOS: ",".join(product.photos)}
-
-
-def _given(old: StoredProduct, change: Change) -> dict[str, str]:
-    digests = (photo if isinstance(photo, str) else photo.digest for photo in change.photos)
-    photos = [*(old.photos if change.keep_photos else ()), *digests]
-    own = {NAME: change.name, PHOTOS: ",".join(dict.fromkeys(photos)) if change.photos else ""}
-    return {**change.fields, **{name: value for name, value in own.items() if value}}
-
-
-def _with_values(product: StoredProduct, values: Mapping[str, str]) -> StoredProduct:
-    """Each then counts for every variant."""
-    fields = {**product.fields, **values}
-    name, photos = fields.pop(NAME, product.name), fields.pop(PHOTOS, "")
-    return replace(
-        product,
-        name=name,
-        photos=tuple(photos.split(",")) if photos else product.photos,
-        fields={name: value for name, value in fields.items() if value},
-        variants=_tidied(product.variants, values),
-    )
-
-
-def _tidied(variants: Iterable[Variant], without: Iterable[str]) -> tuple[Variant, ...]:
-    names = set(without)
-    tidied = tuple([variant.without(names) for variant in variants])
-    return tidied if any(each.fields or each.sale for each in tidied) else ()
+def _photos(old: StoredProduct, change: Change) -> tuple[str, ...]:
+    given = [photo if isinstance(photo, str) else photo.digest for photo in change.photos]
+    kept = old.photos if change.keep_photos or not given else ()
+    return tuple(dict.fromkeys([*kept, *given]))
 
 
 def _clash(product: StoredProduct, name: str, kept: str, offered: str) -> Clash:

@@ -9,7 +9,6 @@ from core.catalogue.field_names import FieldNames
 from core.catalogue.stored import Mark, StoredProduct
 from core.fields import KIND_FIELD, STANDARD
 
-CONFIRMED = "confirmed_labels"
 _ARCHIVED = "SELECT id FROM products WHERE archived"
 
 
@@ -47,9 +46,9 @@ def upgraded(
                 fields[_unused(f"{name} (earlier)", fields)] = fields[name]
             fields[name] = value
             if name == KIND_FIELD or (written, value) in decided.get(product.id, ()):
-                marks[name] = Mark("person", None, None)
+                marks[name] = Mark("person", value, None)
             elif name not in STANDARD:
-                marks[name] = Mark("unknown")
+                marks[name] = Mark("unknown", value)
         if product.archived and on_sale.intersection(product.photos[:1]):
             product = replace(product, status="on sale", withdrawn=True)
         yield replace(product, fields=fields, marks=marks)

@@ -14,6 +14,8 @@ from core.photos import Box
 
 Origin = Literal["source", "person", "model", "unknown"]
 """Who gave a value. Catalogues of format 1 did not record it."""
+CONFIRMED = "confirmed_labels"
+"""The setting that lists each (id, field, value) that a person has reviewed."""
 _TYPE_FIELD = re.compile(r"^garment$|^(?:article|product|item)?[ _]?type$|categor(?:y|ies)$")
 
 

@@ -101,10 +101,7 @@ def _changed_since(
 def _products(
     db: sqlite3.Connection, archived: bool, now: float, ids: Collection[str] | None = None
 ) -> Iterator[Placed]:
-    if ids is None:
-        rows = StoredProduct.select(db, "archived = ?", archived)
-    else:
-        rows = StoredProduct.select(
-            db, f"archived = ? AND {NAMED}", archived, json.dumps(list(ids))
-        )
+    condition = "archived = :archived" + (f" AND {NAMED}" if ids is not None else "")
+    values = {"archived": archived, "ids": json.dumps(list(ids or ()))}
+    rows = StoredProduct.select(db, condition, values)
     return ((place, product.at(now)) for place, product in rows)

@@ -2,20 +2,20 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from core.catalogue.records import Origin, Product
-from core.catalogue.variants import Sale, Variant, completed, sale_dates, summarised
+from core.catalogue.variants import Sale, Variant, completed, sale_dates, summarised, tidied
 
 Status = Literal["on sale", "hidden", "gone"]
 """What the source says: a draft is hidden, and a product that a sync did not find is gone."""
 NAME, PHOTOS = " name", " photos"
 """Their keys among the marks. No field's name starts with a space."""
 
-NAMED = "id IN (SELECT value FROM json_each(?))"
-"""The condition for the products in a JSON list of ids."""
+NAMED = "id IN (SELECT value FROM json_each(:ids))"
+"""The condition for the products in `ids`, a JSON list."""
 _SELECT = """
 SELECT rowid, id, name, fields, details, (
     SELECT group_concat(photo)
@@ -26,20 +26,23 @@ SELECT rowid, id, name, fields, details, (
 
 @dataclass(frozen=True)
 class Mark:
-    """Marks a value that is not the source's.
+    """A value that stands in place of the source's, for every variant. An empty one removes it.
 
-    `base` is what the source said when the value was given, and `latest` is what it said last. Both
-    are None until that is known.
+    `base` is what the source said when the value was given, or None until that is known. The marked
+    photos are the product's `photos`, and their `value` is empty.
     """
 
     origin: Origin
+    value: str
     base: str | None = ""
-    latest: str | None = ""
 
 
 @dataclass(frozen=True)
 class StoredProduct:
-    """`fields` are those of the whole product. `withdrawn` means that a person archived it."""
+    """The `name`, `fields` and `variants` are the source's, and `marks` lie over them.
+
+    `withdrawn` means that a person archived it.
+    """
 
     id: str
     name: str
@@ -55,21 +58,34 @@ class StoredProduct:
     def archived(self) -> bool:
         return self.withdrawn or self.status != "on sale"
 
+    @property
+    def said(self) -> dict[str, str]:
+        """The source's name and fields, at its regular prices."""
+        return {**summarised(self.fields, self.variants), NAME: self.name}
+
     def at(self, now: float) -> Product:
-        fields, variants = self.fields, self.variants
+        name, fields, variants, origins = self.name, self.fields, self.variants, {}
+        if self.marks:
+            fields = {**fields, **{key: mark.value for key, mark in self.marks.items()}}
+            name = fields.pop(NAME, name)
+            fields = {key: value for key, value in fields.items() if value}
+            variants = tidied(variants, self.marks)
+            origins = {key: mark.origin for key, mark in self.marks.items() if key in fields}
         if variants:
             priced = [variant.at(now) for variant in variants]
             fields, variants = summarised(fields, priced), completed(fields, priced)
-        origins = {name: mark.origin for name, mark in self.marks.items() if name in fields}
-        return Product(self.id, self.name, self.photos, fields, variants, self.standalone, origins)
+        return Product(self.id, name, self.photos, fields, variants, self.standalone, origins)
 
     @classmethod
     def read(cls, db: sqlite3.Connection, product_id: str) -> Self | None:
-        return next((product for _, product in cls.select(db, "id = ?", product_id)), None)
+        return next((product for _, product in cls.select(db, "id = ?", [product_id])), None)
 
     @classmethod
     def select(
-        cls, db: sqlite3.Connection, condition: str = "1", *values: object
+        cls,
+        db: sqlite3.Connection,
+        condition: str = "1",
+        values: Sequence[object] | Mapping[str, object] = (),
     ) -> Iterator[tuple[int, Self]]:
         """In the order they were added, each after its number in that order."""
         rows = db.execute(_SELECT.format(condition), values)
@@ -83,7 +99,7 @@ class StoredProduct:
     def write(self, db: sqlite3.Connection, old: "StoredProduct | None" = None) -> None:
         details = {
             "variants": encode_variants(self.variants),
-            "marks": {k: [m.origin, m.base, m.latest] for k, m in self.marks.items()},
+            "marks": {k: [m.origin, m.value, m.base] for k, m in self.marks.items()},
             "status": self.status != "on sale" and self.status,
             "withdrawn": self.withdrawn,
             "standalone": self.standalone,

@@ -1,90 +1,124 @@
 """Which of a product's variants the rows of a table are about."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
-from core.catalogue.variants import OFFER, Fields, Variant, field_names, summarised
-from core.fields import BARCODE, SIZE, SKU, field_key, folded
+from core.catalogue.variants import OFFER, Fields, Sale, Variant, field_names, summarised
+from core.fields import BARCODE, SIZE, SKU, field_key, folded, members
 
 Updated = tuple[dict[str, str], list[Variant]]
+
+
+class _Finder:
+    """Finds variants by their SKU or barcode, else by their size and other choices."""
+
+    def __init__(self, variants: Sequence[Variant]) -> None:
+        self._variants, self.names = variants, field_names(variants)
+        self._by_value = cache(self._grouped)
+
+    def identity(self, cells: Fields) -> Fields:
+        """The cells that say which variant is meant."""
+        given = {name: value for name, value in cells.items() if value and name not in OFFER}
+        codes = {name: value for name, value in given.items() if _is_code(name)}
+        for name, code in codes.items():
+            if self.find({name: code}):
+                return {name: code}
+        choices = {
+            name: value
+            for name, value in given.items()
+            if name not in codes and (field_key(name) in SIZE or len(self._by_value(name)) > 1)
+        }
+        return choices or codes
+
+    def find(self, identity: Fields) -> list[int]:
+        places = [
+            self._by_value(name).get(folded(value), set()) for name, value in identity.items()
+        ]
+        return sorted(set.intersection(*places)) if places else []
+
+    def _grouped(self, name: str) -> dict[str, set[int]]:
+        places = defaultdict(set)
+        for place, variant in enumerate(self._variants if name in self.names else ()):
+            places[folded(variant.fields.get(name, ""))].add(place)
+        return places
 
 
 def replaced(
     fields: Fields, variants: Sequence[Variant], news: Fields, rows: Sequence[Variant]
 ) -> Updated:
-    """After rows that list every variant. A price, stock or code without a column stays."""
+    """After rows that list every variant. A price, sale, stock or code without a column stays."""
     given = field_names(rows)
+    whole = {name: value for name, value in fields.items() if name not in given} | dict(news)
     kept = [n for n in field_names(variants) if n not in given and (n in OFFER or _is_code(n))]
+    if not (kept or any(variant.sale for variant in variants)):
+        return whole, list(rows)
+    finder = _Finder(variants)
 
     def with_kept(row: Variant) -> Variant:
-        identity = _identity(row.fields, variants)
-        old = next((each for each in variants if _is_named(each, identity)), Variant({}))
-        inherited = {name: old.fields.get(name, "") for name in kept}
-        sale = row.sale or (old.sale if "price" in kept else None)
-        return Variant({**inherited, **row.fields}, sale)
+        old = next((variants[i] for i in finder.find(finder.identity(row.fields))), Variant({}))
+        cells = {**{name: old.fields.get(name, "") for name in kept}, **row.fields}
+        return Variant(
+            cells, row.sale or (old.sale if cells.get("price", "") == old.price else None)
+        )
 
-    whole = {name: value for name, value in fields.items() if name not in given} | dict(news)
-    return whole, list(map(with_kept, rows) if kept else rows)
+    return whole, list(map(with_kept, rows))
 
 
 def patched(
     fields: Fields, variants: Sequence[Variant], news: Fields, rows: Sequence[Variant], now: float
 ) -> Updated:
-    """After rows that update prices or stock, and `news` of the whole product.
-
-    A row is about the variant with its SKU or barcode, else those with its size and other choices.
-    With none of those, or with the product's own list of them, it is about the whole product.
-    """
-    shown = summarised(fields, [variant.at(now) for variant in variants])
-    variants, general, loose = list(variants), dict(news), []
+    """After rows that update some variants or all alike, and `news` of the whole product."""
+    variants = list(variants or _by_size(fields, rows))
+    finder, shown = _Finder(variants), summarised(fields, [each.at(now) for each in variants])
+    general = {name: value for name, value in news.items() if value or name not in finder.names}
+    loose = []
     for row in rows:
-        identity = _identity({**news, **row.fields}, variants)
-        named = [i for i, each in enumerate(variants) if _is_named(each, identity)]
-        is_new = any(shown.get(name) != value for name, value in identity.items())
-        if not (named or (is_new and (rows[1:] or row.fields.keys() & OFFER))):
-            loose.append(row)
+        cells = {name: value for name, value in row.fields.items() if value or name in OFFER}
+        identity = finder.identity({**news, **cells})
+        own = {k: v for k, v in cells.items() if k in finder.names or v != fields.get(k)}
+        is_one = all(len(members(name, value)) == 1 for name, value in identity.items())
+        if named := finder.find(identity):
+            own = {name: value for name, value in own.items() if name not in identity}
+            for i in named:
+                price = variants[i].at(now).price or fields.get("price", "")
+                variants[i] = _with(variants[i], _but_repeated(own, price, row.sale), row.sale)
+        elif variants and identity and is_one and (rows[1:] or cells.keys() & OFFER):
+            variants.append(Variant({**identity, **own}, row.sale))
+        else:
+            loose.append(Variant(cells, row.sale))
             continue
-        for i in named:
-            variants[i] = _with_news(variants[i], row, now)
-        variants += [] if named else [Variant({**identity, **row.fields}, row.sale)]
         general = {name: value for name, value in general.items() if name not in identity}
-    general |= summarised({}, loose)
-    general = {name: value for name, value in general.items() if value != shown.get(name, "")}
-    variants = [variant.without(general) for variant in variants]
-    if sale := next((row.sale for row in loose if row.sale), None):
-        variants = [Variant(variant.fields, sale) for variant in variants or [Variant({})]]
-    return {**fields, **general}, variants
-
-
-def _with_news(variant: Variant, row: Variant, now: float) -> Variant:
-    """A row that repeats the price of a running sale does not end the sale."""
-    shown = variant.at(now).fields
-    news = {name: value for name, value in row.fields.items() if value != shown.get(name, "")}
-    kept = variant.without(news)
-    return Variant({**kept.fields, **news}, row.sale or kept.sale)
-
-
-def _identity(cells: Fields, variants: Sequence[Variant]) -> Fields:
-    """The cells that say which variant is meant."""
-    known = field_names(variants)
-    given = {name: value for name, value in cells.items() if value and name in known}
-    codes = {name: value for name, value in given.items() if _is_code(name)}
-    for name, code in codes.items():
-        if any(_is_named(variant, {name: code}) for variant in variants):
-            return {name: code}
-    choices = {
+    sale = next((row.sale for row in loose if row.sale), None)
+    general = _but_repeated(general | summarised({}, loose), shown.get("price", ""), sale)
+    general = {
         name: value
-        for name, value in given.items()
-        if name not in (*OFFER, *codes)
-        and (field_key(name) in SIZE or len({each.fields.get(name) for each in variants}) > 1)
+        for name, value in general.items()
+        if value != shown.get(name, "") or (name == "price" and sale)
     }
-    return choices or codes
+    cleared = dict.fromkeys(general, "")
+    return {**fields, **general}, [_with(v, cleared, sale) for v in variants or [Variant({})]]
+
+
+def _by_size(fields: Fields, rows: Sequence[Variant]) -> list[Variant]:
+    """The variants of a product that had only a list of sizes, once a row offers one of them."""
+    for name in (name for name in field_names(rows) if field_key(name) in SIZE):
+        if any(len(members(name, r.size)) == 1 and r.fields.keys() & OFFER for r in rows):
+            return [Variant({name: size}) for size in members(name, fields.get(name, ""))]
+    return []
+
+
+def _but_repeated(cells: Fields, shown_price: str, sale: Sale | None) -> dict[str, str]:
+    """An exported table has a running sale's price as its price. That is no new regular price."""
+    is_repeated = cells.get("price") == shown_price and (sale is None or sale.price == shown_price)
+    return {name: value for name, value in cells.items() if not (name == "price" and is_repeated)}
+
+
+def _with(variant: Variant, cells: Fields, sale: Sale | None) -> Variant:
+    """A new price ends a sale of which the table says nothing."""
+    is_repriced = "price" in cells and (cells["price"] != variant.price or not cells["price"])
+    return Variant({**variant.fields, **cells}, sale or (None if is_repriced else variant.sale))
 
 
 def _is_code(name: str) -> bool:
     return field_key(name) in (*SKU, *BARCODE)
-
-
-def _is_named(variant: Variant, identity: Fields) -> bool:
-    return bool(identity) and all(
-        folded(variant.fields.get(name, "")) == folded(value) for name, value in identity.items()
-    )

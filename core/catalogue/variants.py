@@ -23,6 +23,10 @@ class Sale:
         )
 
 
+NO_SALE = Sale("")
+"""In a row whose table has a column for sales. With None, the row says nothing of them."""
+
+
 @dataclass(frozen=True)
 class Variant:
     """Where its `fields` are silent, its product's count."""
@@ -58,7 +62,7 @@ class Variant:
 
     def without(self, names: Collection[str]) -> "Variant":
         kept = {name: value for name, value in self.fields.items() if value and name not in names}
-        return Variant(kept, None if "price" in names else self.sale)
+        return Variant(kept, None if "price" in names or self.sale == NO_SALE else self.sale)
 
 
 def field_names(variants: Sequence[Variant]) -> dict[str, None]:
@@ -81,6 +85,12 @@ def completed(fields: Fields, variants: Sequence[Variant]) -> tuple[Variant, ...
     names = [*field_names(variants), *OFFER]
     inherited = {name: fields[name] for name in names if name in fields}
     return tuple(Variant(inherited | dict(v.fields), v.sale) if inherited else v for v in variants)
+
+
+def tidied(variants: Sequence[Variant], without: Collection[str] = ()) -> tuple[Variant, ...]:
+    """Without those fields and empty ones. None are left if nothing tells them from the product."""
+    kept = tuple([variant.without(without) for variant in variants])
+    return kept if any(variant.fields or variant.sale for variant in kept) else ()
 
 
 def sale_dates(variants: Sequence[Variant]) -> set[float]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.catalogue import Catalogue, Change, Listing, Product
+from core.catalogue.records import CONFIRMED
 from core.errors import RackmatchError
 from core.fields import is_empty
 from core.labelling.heads import Head
@@ -13,7 +14,6 @@ from core.labelling.predictor import Predictions
 
 DOUBT = 0.8
 """A label is a likely mistake where the model gives another at least this probability."""
-CONFIRMED = "confirmed_labels"
 
 
 @dataclass(frozen=True)

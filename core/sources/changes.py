@@ -29,6 +29,7 @@ class Plan:
     on_sale: int = 0
     cut_off: str = ""
     find_missing: Callable[[], Iterable[Product]] = tuple
+    skipped: Sequence[Skipped] = ()
 
     @cached_property
     def missing(self) -> tuple[Product, ...]:
@@ -89,27 +90,27 @@ def plan(contents: Contents, catalogue: Catalogue | None) -> Plan:
     with catalogue.reading() as db:
         archived = dict(db.execute("SELECT id, archived FROM products ORDER BY rowid"))
 
-    def read(condition: str, *lists: Collection[str]) -> list[Product]:
+    def read(condition: str, **lists: Collection[str]) -> list[Product]:
+        values = {name: json.dumps([*each]) for name, each in lists.items()}
         with catalogue.reading() as db:
-            found = StoredProduct.select(db, condition, *(json.dumps([*each]) for each in lists))
-            return [product.at(time.time()) for _, product in found]
+            return [each.at(time.time()) for _, each in StoredProduct.select(db, condition, values)]
 
-    entries = identify(contents, archived, read)
+    entries, skipped = identify(contents, archived, read)
     on_sale = [product_id for product_id, is_archived in archived.items() if not is_archived]
     spared = {entry.id for entry in entries} | contents.unread
 
     def missing() -> list[Product]:
-        unlisted = read(NAMED, [each for each in on_sale if each not in spared])
+        unlisted = read(NAMED, ids=[each for each in on_sale if each not in spared])
         return [product for product in unlisted if product.style not in contents.unread]
 
-    return Plan(entries, frozenset(archived), len(on_sale), contents.cut_off, missing)
+    return Plan(entries, frozenset(archived), len(on_sale), contents.cut_off, missing, skipped)
 
 
 @collector_paused()
 def accept(plan: Plan, staged: Staged, *, verbatim: bool) -> tuple[list[Accepted], list[Skipped]]:
     """A new product needs a usable photo of its own. A known one may bring only its fields."""
     shared = {} if verbatim else shared_photos(plan.entries, staged)
-    accepted, skipped = [], list(shared.values())
+    accepted, skipped = [], [*plan.skipped, *shared.values()]
 
     def usable(photos: Sequence[PhotoRef]) -> tuple[StagedPhoto, ...]:
         results = (staged[photo] for photo in photos)

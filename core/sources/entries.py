@@ -110,7 +110,8 @@ class Contents:
 
     `unread` are the cells of rows that could not be read: a sync spares the products they may name.
     `verbatim` marks a catalogue's export, which is restored as it was, with its `models`.
-    `cut_off` is the place where a table ends in the middle of a row.
+    `cut_off` is the place where a table ends in the middle of a row. Without `photos_asked`, the
+    photos of a price list merely lay beside it, and serve only for new products.
     """
 
     entries: Sequence[Entry] = ()
@@ -122,6 +123,7 @@ class Contents:
     models: Sequence[Path] = ()
     cut_off: str = ""
     ids_are_skus: bool = False
+    photos_asked: bool = True
 
     @property
     def faults(self) -> list[Skipped]:

@@ -15,6 +15,7 @@ from safetensors import SafetensorError, safe_open
 from core import validation
 from core.catalogue import TRAINED, Catalogue, Skipped, database, migrations
 from core.catalogue.field_names import FieldNames
+from core.catalogue.records import CONFIRMED
 from core.catalogue.stored import StoredProduct
 from core.errors import RackmatchError
 from core.files import replacing
@@ -70,7 +71,7 @@ class _ManifestOfFormat1:
             )
             for p in self.products
         ]
-        confirmed = self.settings.get(migrations.CONFIRMED, [])
+        confirmed = self.settings.get(CONFIRMED, [])
         new = migrations.upgraded(products, confirmed, FieldNames().spell)
         return _Manifest(list(new), self.query_sets, self.settings)
 

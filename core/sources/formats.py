@@ -116,7 +116,7 @@ PLAIN = Format(
         "id": ("id", "productid", "sku", "itemid", "productcode", "articlenumber", "product"),
         "name": ("name", "title", "productname", "producttitle", "productdisplayname"),
         "photo": ("photo", "image", "images", PHOTO, "file", "filename", "path"),
-        "price": ("price", "retailprice", "unitprice", "price(?:usd|eur|gbp)"),
+        "price": ("price", "regularprice", "retailprice", "unitprice", "price(?:usd|eur|gbp)"),
         "stock": ("stock", "quantity", "qty", "inventory", "availability", "instock"),
         "link": ("link", "url", "producturl", "productlink", "shoplink", "permalink"),
         "style": ("style", "styleid", "stylecode", "stylenumber", "itemgroupid", "parentsku"),

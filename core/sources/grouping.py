@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from core.catalogue.records import Skipped
@@ -130,7 +130,7 @@ def _entry(
         next((row.name for row in [*general, *specific] if row.name), ""),
         fields,
         variants,
-        ("hidden" if hidden else "on sale") if stated else "listed",
+        ("hidden" if hidden else "on sale") if stated else "listed" if photos else None,
         alias,
         tuple(gallery),
     )
@@ -153,7 +153,7 @@ def _fields_and_variants(
             own.append(name)
             if all(values) or not fields.get(name):
                 fields.pop(name, None)
-        elif not (fields.get(name) and key in _OF_A_PRODUCT):
+        elif not (fields.get(name) and key == "description"):
             fields[name] = next(filter(None, values), fields.get(name, ""))
     variants: list[Variant] = []
     for before, row in zip([None, *specific], specific, strict=False):
@@ -162,10 +162,3 @@ def _fields_and_variants(
         if not before or (any(variant.fields.values()) and not is_only_a_photo):
             variants.append(variant)
     return fields, tuple(variants) if own or any(each.sale for each in variants) else ()
-
-
-def as_partial(entry: Entry) -> Entry:
-    """For a table that updates products, and does not describe them whole."""
-    return replace(
-        entry, partial=True, selling=None if entry.selling == "listed" else entry.selling
-    )

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from dateutil import parser
 
-from core.catalogue.variants import Sale
+from core.catalogue.variants import NO_SALE, Sale
 from core.errors import RackmatchError
 from core.fields import number
 
@@ -30,10 +30,10 @@ def is_hidden(*cells: str) -> bool | None:
     return False if any(map(_SHOWN.fullmatch, words)) else None
 
 
-def sale(price: str, starts: str = "", ends: str = "", period: str = "") -> Sale | None:
+def sale(price: str, starts: str = "", ends: str = "", period: str = "") -> Sale:
     """`period` is Merchant Center's START/END. A date without a time counts whole."""
     if not number(price, money=True):
-        return None
+        return NO_SALE
     if period:
         if period.count("/") != 1:
             raise RackmatchError(f'The sale\'s dates "{period}" are not START/END.')

@@ -10,13 +10,13 @@ from operator import and_
 from core.catalogue.records import Skipped
 from core.catalogue.variants import OFFER
 from core.errors import RackmatchError
-from core.fields import BARCODE, COLOUR, SIZE, SKU, field_key, value_of
+from core.fields import OUT_OF_STOCK, SIZE, SKU, field_key, value_of
 from core.kinds import near
 from core.sources import formats
 from core.sources.columns import Columns
 from core.sources.entries import Contents, Entry
 from core.sources.finder import PhotoFinder
-from core.sources.grouping import ProductRow, as_partial, grouped, to_entries
+from core.sources.grouping import ProductRow, grouped, to_entries
 from core.sources.row_reader import RowReader
 from core.sources.shopify import read_shopify
 from core.sources.tables import Row
@@ -25,7 +25,6 @@ from core.sources.woocommerce import read_woocommerce
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
 CUT_OFF = "The file ends in the middle of this row. If the row is whole, add a line break after it."
 MAX_COLOURWAYS = 30
-_PRICE_LIST = re.compile("|".join([*OFFER, *SIZE, *COLOUR, *SKU, *BARCODE, "^sale"]))
 
 
 def read_products(columns: Columns, finder: PhotoFinder, ids: str | None = None) -> Contents:
@@ -40,14 +39,15 @@ def read_products(columns: Columns, finder: PhotoFinder, ids: str | None = None)
     other_ids = table.matching("id|parent") if columns.format is formats.WOOCOMMERCE else []
     faults = [(row, _fault(row, columns.cell(row, "id"), other_ids)) for row in table.rows]
     rows = [row for row, fault in faults if not fault]
-    entries, repeated = to_entries(READERS[columns.format.title](reader, rows))
-    if "style" in columns.fields or columns.format is formats.VISION:
-        are_words = _styles_are_words(entries, columns)
-        entries = [replace(entry, standalone=are_words) for entry in entries]
+    read = READERS[columns.format.title](reader, rows)
     if not columns.roles["photo"]:
-        is_price_list = all(_PRICE_LIST.search(field_key(name)) for name in columns.fields)
-        is_price_list &= bool(columns.fields.keys() & OFFER)
-        entries = [as_partial(e) if is_price_list or not e.photos else e for e in entries]
+        _withdraw_sizes(read)
+    entries, repeated = to_entries(read)
+    if _styles_are_words(entries, columns):
+        entries = [replace(entry, standalone=True) for entry in entries]
+    if not columns.roles["photo"]:
+        is_price_list = bool(columns.fields.keys() & OFFER) and not columns.roles["name"]
+        entries = [_as_partial(e) if is_price_list or not e.photos else e for e in entries]
     return Contents(
         entries,
         [
@@ -59,6 +59,20 @@ def read_products(columns: Columns, finder: PhotoFinder, ids: str | None = None)
         cut_off=next((row.place for row in table.rows if row.is_cut_off), ""),
         ids_are_skus=table.headers[columns.roles["id"][0]] in SKU,
     )
+
+
+def _withdraw_sizes(rows: Sequence[ProductRow]) -> None:
+    """In a table that may not list them all, a size that is not on sale only cannot be ordered."""
+    for row in rows:
+        if row.hidden and not row.photos and value_of(row.fields, SIZE):
+            row.fields = {k: v for k, v in row.fields.items() if field_key(k) != "status"}
+            row.fields["stock"], row.hidden = OUT_OF_STOCK, None
+
+
+def _as_partial(entry: Entry) -> Entry:
+    """For a table that updates products, and does not describe them whole."""
+    selling = None if entry.selling == "listed" else entry.selling
+    return replace(entry, partial=True, selling=selling)
 
 
 def _fault(row: Row, product_id: str, other_ids: Sequence[str]) -> str:
@@ -75,7 +89,7 @@ def _styles_are_words(entries: Sequence[Entry], columns: Columns) -> bool:
     """Whether the column holds words such as "casual", and not codes that link colourways."""
     if columns.format is formats.VISION:
         return True
-    if columns.table.headers[columns.fields["style"]] != "style":
+    if columns.table.headers.get(columns.fields.get("style", "")) != "style":
         return False
     by_style = defaultdict(list)
     for entry in entries:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from core.catalogue.records import Skipped
+from core.catalogue.variants import NO_SALE
 from core.errors import RackmatchError
 from core.sources import formats, offers
 from core.sources.columns import Columns
@@ -54,6 +55,7 @@ class RowReader:
         name, colour = columns.cell(row, "name"), columns.cell(row, "colour")
         hidden = offers.is_hidden(*[cells[each] for each in self._statuses if each in cells])
         read = ProductRow(product_id, row.place, name, colour, photos, fields, hidden=hidden)
+        read.sale = NO_SALE if self._sale[0] else None
         if self._sale[0] in cells:
             try:
                 read.sale = offers.sale(*(row[column] for column in self._sale))

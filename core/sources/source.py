@@ -44,6 +44,7 @@ class Source:
         asked = {row.photo.path for rows in query_sets.values() for row in rows}
         if columns:
             contents = read_products(columns, self._finder(partial(self._photos, asked)), ids)
+            contents = replace(contents, photos_asked=bool(self.images) or self.path.is_dir())
         elif mapping or self.images:
             raise RackmatchError(f'"{self.path.name}" has no product table for --map or --images.')
         else:

@@ -142,7 +142,7 @@ def _body(lines: Iterator[Line], header: Line, name: str) -> tuple[list[Line], i
         return body, None
     if body[last].fault:
         # Unless whole rows follow a quote that is never closed, the rest is the text inside it.
-        is_stray = last < len(body) - 1 and widths[-1] == len(header.cells)
+        is_stray = not body[-1].unended and widths[-1] == len(header.cells)
         return (body, None) if is_stray else (body[: last + 1], body[last].number)
     return body, body[last].number if widths[-1] < min([len(repeat), *widths[:-1]]) else None
 

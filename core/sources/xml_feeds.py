@@ -12,6 +12,8 @@ from core.sources.lines import Line
 
 _ITEMS = ("item", "entry")
 _RENAMED = {"summary": "description", "content": "description"}
+# A feed leaves these out once no item has one, which must then clear them.
+_PASSING = ("sale_price", *(f"custom_label_{number}" for number in range(5)))
 _ROOT = re.compile(rb"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
 
 
@@ -38,7 +40,8 @@ def readings(path: Path) -> dict[str, Iterator[Line]]:
         raise RackmatchError(
             f"{path.name} is cut off, or is not well-formed XML ({error}). Export it again."
         ) from None
-    if not (header := list({name: None for item in items for name in item})):
+    header = list(dict.fromkeys([*(name for item in items for name in item), *_PASSING]))
+    if not items:
         raise RackmatchError(f"{path.name} has no RSS <item> and no Atom <entry>.")
     limits.check(len(header), limits.TABLE_COLUMNS, path.name, "kinds of element")
     limits.check(len(header) * len(items), limits.TABLE_CELLS, path.name, "cells")

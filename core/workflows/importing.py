@@ -109,7 +109,9 @@ def import_contents(
     missing = _confirmed(plan, options)
     rows = [row for rows in contents.query_sets.values() for row in rows]
     with Scratch() as scratch:
-        known = recall.recalled(plan, existing) if existing and not options.refresh_photos else {}
+        known = (
+            {} if existing is None or options.refresh_photos else recall.recalled(plan, existing)
+        )
         known = {p: known[p] for p in known.keys() - {row.photo for row in rows}}
         due, photos = recall.due(known), chain(plan.photos, (row.photo for row in rows))
         wanted = dict.fromkeys(photo for photo in photos if photo not in known or photo in due)
@@ -184,7 +186,7 @@ def _news(
     starts, news = range(0, len(accepted), BATCH_SIZE), []
     for start in tracked(starts, len(starts), "Comparing", progress if starts[1:] else silent):
         batch = (each.change(overrule=overrule) for each in accepted[start : start + BATCH_SIZE])
-        with catalogue.reading() if catalogue else nullcontext() as db:
+        with nullcontext() if catalogue is None else catalogue.reading() as db:
             for each in outcomes(db, batch, FieldNames(db)):
                 has_files = not all(isinstance(photo, str) for photo in each.change.photos)
                 news += [each] * bool(each.new != each.old or each.clashes or has_files)

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from core import Catalogue, RackmatchError, export_catalogue, import_products
-from core.catalogue import Clash, revisions
+from core.catalogue import Change, Clash, revisions
 from core.labelling import review
 from core.labelling.review import Suggestion
-from core.photos.photo import to_jpeg
+from core.photos.photo import Photo, to_jpeg
 from core.searching.engine import Engine
 
 SHOPIFY = """\
@@ -100,7 +100,7 @@ def test_a_person_settles_a_clash_or_hands_the_value_back(run, shop):
     assert len(run(changed).clashes) == 2
     assert offers(shop)["R-M"] == ("8", "3")
     shop.add("tee-red", fields={"price": "9.00 – 12.00"})
-    review.decide(shop, "type", {"cap": "Beanie"})
+    shop.add("cap", fields={"type": "Beanie"})
     assert run(changed).clashes == []
     assert (offers(shop)["R-M"], shop.products["cap"].fields["type"]) == (("12.00", "3"), "Beanie")
 
@@ -127,6 +127,8 @@ def test_drafts_follow_the_source_and_an_archived_duplicate_does_not(run, shop):
 def test_prices_alone_put_nothing_back_on_sale(run):
     run("id,photo\na,a.jpg\nb,b.jpg\nred,red.jpg\n")
     shop = run("id,photo\nb,b.jpg\nred,red.jpg\n", sync=True).catalogue
+    run("id,photo,price\na,,4\n")
+    run("id,price,currency\na,4,\n")
     run("id,price,stock\na,5,1\n")
     assert shop.archived["a"].fields == {"price": "5", "stock": "1"}
     run("id,photo\na,a.jpg\n")
@@ -143,6 +145,15 @@ def test_prices_alone_put_nothing_back_on_sale(run):
         ("id,colour,size,stock\ntee,Blue,S,4\n", {"B-S": ("9.00", "4")}),
         ("id,sku,size,price,stock\ntee-red,R-L,L,13,1\n", {"R-L": ("13", "1")}),
         ("id,colour\ntee-red,Crimson\n", {}),
+        ("id,sku,price\ntee-red,,3\n", {"R-S": ("3", "2"), "R-M": ("3", "3")}),
+        ("id,size,stock,status\ntee-red,M,3,inactive\n", {"R-M": ("11.00", "out of stock")}),
+        ("sku,status\nR-M,inactive\n", {"R-M": ("11.00", "out of stock")}),
+        ("SKU,Regular price\nG,1\n", {"G": ("1", "1")}),
+        (
+            "Handle,Option1 Name,Option1 Value,Option2 Name,Option2 Value,Variant Price\n"
+            "tee,Color,Red,Size,S,1\ntee,,Red,,M,2\ntee,,Blue,,S,3\n",
+            {"R-S": ("1", "2"), "R-M": ("2", "3"), "B-S": ("3", "0")},
+        ),
     ],
 )
 def test_a_table_of_prices_or_stock_changes_only_the_variants_it_names(run, shop, table, changes):
@@ -242,3 +253,53 @@ def test_only_changed_or_lost_files_are_read_again(run, shop, tmp_path, monkeypa
         new,
     )
     assert lost.read_bytes() == (tmp_path / "b.jpg").read_bytes()
+
+
+def test_a_new_id_is_a_new_product_though_its_style_and_colour_are_known(run):
+    run("id,photo,style,colour\nA1,a.jpg,Casual,Black\n")
+    assert len(run("id,photo,style,colour\nA2,b.jpg,Casual,Black\n").catalogue) == 2
+
+
+def test_a_sku_that_is_also_an_id_and_a_row_that_fits_nothing(run, shop):
+    run("id,photo,sku,price\n1001,a.jpg,5000,5\n7,b.jpg,1001,6\n")
+    run("sku,price\n1001,500\n")
+    assert [shop.products[each].fields["price"] for each in ("1001", "7")] == ["5", "500"]
+    (skipped,) = run("id,colour,size,stock\ntee,Green,S,4\ncap,,,3\n").skipped
+    assert 'No colourway of "tee" comes in "green S"' in skipped.reason
+
+
+@pytest.mark.parametrize(
+    ("later", "price"),
+    [
+        ("id,photo,price,sale price\na,a.jpg,20,\n", "20"),
+        ("id,sale price\na,\n", "20"),
+        ("id,price\na,22\n", "22"),
+        ("id,price\na,10\n", "10"),
+        ("id,stock\na,1\n", "10"),
+    ],
+)
+@pytest.mark.parametrize("size", ["", "S"])
+def test_what_ends_a_sale(run, later, price, size):
+    run(f"id,photo,{size and 'size'},price,sale price\na,a.jpg,{size},20,10\n")
+    assert run(later).catalogue.products["a"].fields["price"] == price
+
+
+def test_a_persons_price_outlasts_a_sale_and_a_table_of_some_variants(run, shop):
+    shop.add("tee-red", fields={"price": "8"})
+    assert run("sku,price,sale price\nR-M,11.00,1\n").clashes == []
+    assert offers(shop)["R-M"] == ("8", "3")
+    run("sku,price\nR-M,12.00\n", prefer_source=True)
+    assert [offers(shop)[sku][0] for sku in ("R-S", "R-M")] == ["9.00", "12.00"]
+
+
+def test_lists_of_sizes_and_rows_of_one_size(run, shop):
+    run('id,sku,size,price,stock\ntee-red,"R-S, R-M","S, M, L",9.00 – 11.00,5\n')
+    assert [shop.products["tee-red"].fields[name] for name in ("size", "stock")] == ["S, M, L", "5"]
+    shop.apply([Change("old", [Photo(picture((1, 1, 1)))], fields={"size": "S, M", "stock": "5"})])
+    run("id,size,stock\nold,M,0\n")
+    assert [(v.size, v.available) for v in shop.products["old"].variants] == [("S", 1), ("M", 0)]
+
+
+def test_a_catalogue_of_drafts_takes_prices(run):
+    run(SHOPIFY.replace("active", "draft"))
+    assert run("id,price\ncap,4\n").catalogue.archived["cap"].fields["price"] == "4"
