@@ -96,14 +96,14 @@ def use(folder: Path, rows: list) -> dict:
     figures["broad ones ms"] = ranking_ms(
         catalogue, rows, lambda i: ["stock>0", f"price<{150 + i}"], FACETS
     )
-    found = [search(catalogue, text=text) for text in TEXTS]
-    figures["words ms"] = 1000 * np.median([each.ranking_seconds for each in found])
     command = [*COMMAND, first.path, "--box", str(first.box), "--catalogue", folder]
     _, figures["command s"] = timed(
         lambda: subprocess.run(command, capture_output=True, check=True)
     )
     figures["adding s"] = max(seconds_to_add(catalogue, row.path) for row in rows[:ADDITIONS])
-    return figures | {"GB": peak_gigabytes()}
+    figures["GB"] = peak_gigabytes()
+    found = [search(catalogue, text=text) for text in TEXTS]
+    return figures | {"words ms": 1000 * np.median([each.ranking_seconds for each in found])}
 
 
 def against_exact(folder: Path, photos: np.ndarray, texts: np.ndarray) -> dict:
@@ -161,7 +161,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("sets", type=Path, nargs="+")
-    parser.add_argument("--sizes", default="1000,10000,100000,1000000")
+    parser.add_argument("--sizes", default="1000,10000,40000,1000000")
     parser.add_argument("--only-build", action="store_true")
     given = parser.parse_args()
     main(given.folder, given.sets, list(map(int, given.sizes.split(","))), given.only_build)

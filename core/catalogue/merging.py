@@ -126,7 +126,7 @@ def _imported(old: StoredProduct, change: Change, now: float) -> StoredProduct:
     """What the source now says. The marks are as they were."""
     rows = change.variants
     lists_variants = len(rows) > 1 or any(name not in OFFER for name in field_names(rows))
-    has_sizes = bool(old.variants or value_of(old.fields, SIZE))
+    has_sizes = bool(field_names(old.variants) or value_of(old.fields, SIZE))
     if lists_variants and (not change.partial or (rows[1:] and not has_sizes)):
         fields, variants = replaced(old.fields, old.variants, change.fields, rows)
     else:

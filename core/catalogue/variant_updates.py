@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from core.catalogue.variants import OFFER, Fields, Sale, Variant, field_names, summarised
-from core.fields import BARCODE, SIZE, SKU, field_key, folded, members
+from core.catalogue.variants import OFFER, Fields, Sale, Variant, completed, field_names, summarised
+from core.fields import BARCODE, COLOUR, SIZE, SKU, field_key, folded, members
 
 Updated = tuple[dict[str, str], list[Variant]]
 
@@ -15,7 +15,7 @@ class _Finder:
 
     def __init__(self, variants: Sequence[Variant]) -> None:
         self._variants, self.names = variants, field_names(variants)
-        self._by_value = cache(self._grouped)
+        self._by_value, self._choices = cache(self._grouped), cache(self._telling_apart)
 
     def identity(self, cells: Fields) -> Fields:
         """The cells that say which variant is meant."""
@@ -24,12 +24,21 @@ class _Finder:
         for name, code in codes.items():
             if self.find({name: code}):
                 return {name: code}
-        choices = {
-            name: value
-            for name, value in given.items()
-            if name not in codes and (field_key(name) in SIZE or len(self._by_value(name)) > 1)
-        }
-        return choices or codes
+        return {name: given[name] for name in self._choices(tuple(given))} or codes
+
+    def _telling_apart(self, names: Sequence[str]) -> list[str]:
+        """The size, and each other of these fields without which two variants would be alike."""
+        chosen = [name for name in names if field_key(name) in SIZE]
+        others = [name for name in names if name not in chosen and not _is_code(name)]
+
+        def distinct(names: Sequence[str]) -> int:
+            return len({tuple(map(each.fields.get, names)) for each in self._variants})
+
+        for name in others:
+            is_colour = field_key(name) in COLOUR and distinct([name]) > 1
+            if is_colour or (name in self.names and distinct([*chosen, name]) > distinct(chosen)):
+                chosen.append(name)
+        return chosen
 
     def find(self, identity: Fields) -> list[int]:
         places = [
@@ -69,22 +78,24 @@ def patched(
     fields: Fields, variants: Sequence[Variant], news: Fields, rows: Sequence[Variant], now: float
 ) -> Updated:
     """After rows that update some variants or all alike, and `news` of the whole product."""
-    variants = list(variants or _by_size(fields, rows))
-    finder, shown = _Finder(variants), summarised(fields, [each.at(now) for each in variants])
+    if not field_names(variants) and (name := _size_offered(rows)):
+        sale = variants[0].sale if variants else None
+        variants = [Variant({name: size}, sale) for size in members(name, fields.get(name, ""))]
+    variants, finder = list(variants), _Finder(completed(fields, variants))
+    shown = summarised(fields, [each.at(now) for each in variants])
     general = {name: value for name, value in news.items() if value or name not in finder.names}
     loose = []
     for row in rows:
         cells = {name: value for name, value in row.fields.items() if value or name in OFFER}
         identity = finder.identity({**news, **cells})
-        own = {k: v for k, v in cells.items() if k in finder.names or v != fields.get(k)}
         is_one = all(len(members(name, value)) == 1 for name, value in identity.items())
         if named := finder.find(identity):
-            own = {name: value for name, value in own.items() if name not in identity}
+            own = {name: value for name, value in cells.items() if name not in identity}
             for i in named:
                 price = variants[i].at(now).price or fields.get("price", "")
                 variants[i] = _with(variants[i], _but_repeated(own, price, row.sale), row.sale)
-        elif variants and identity and is_one and (rows[1:] or cells.keys() & OFFER):
-            variants.append(Variant({**identity, **own}, row.sale))
+        elif identity and is_one and (variants or row.size) and (len(rows) > 1 or _is_offer(row)):
+            variants.append(Variant({**identity, **cells}, row.sale))
         else:
             loose.append(Variant(cells, row.sale))
             continue
@@ -100,17 +111,20 @@ def patched(
     return {**fields, **general}, [_with(v, cleared, sale) for v in variants or [Variant({})]]
 
 
-def _by_size(fields: Fields, rows: Sequence[Variant]) -> list[Variant]:
-    """The variants of a product that had only a list of sizes, once a row offers one of them."""
-    for name in (name for name in field_names(rows) if field_key(name) in SIZE):
-        if any(len(members(name, r.size)) == 1 and r.fields.keys() & OFFER for r in rows):
-            return [Variant({name: size}) for size in members(name, fields.get(name, ""))]
-    return []
+def _size_offered(rows: Sequence[Variant]) -> str | None:
+    """The field in which a row offers one size. A product's mere list of sizes is then split."""
+    offers = (row for row in rows if len(rows) > 1 or _is_offer(row))
+    sizes = ((k, v) for row in offers for k, v in row.fields.items() if field_key(k) in SIZE)
+    return next((name for name, size in sizes if len(members(name, size)) == 1), None)
+
+
+def _is_offer(row: Variant) -> bool:
+    return bool(row.sale or row.fields.keys() & OFFER)
 
 
 def _but_repeated(cells: Fields, shown_price: str, sale: Sale | None) -> dict[str, str]:
     """An exported table has a running sale's price as its price. That is no new regular price."""
-    is_repeated = cells.get("price") == shown_price and (sale is None or sale.price == shown_price)
+    is_repeated = sale is None and cells.get("price") == shown_price
     return {name: value for name, value in cells.items() if not (name == "price" and is_repeated)}
 
 

@@ -13,7 +13,7 @@ from core.sources.woocommerce_headers import in_english
 ColumnMap = Mapping[str, str | Sequence[str]]
 """The column for a role or for a field of any name. `photo` takes several, and "" means none."""
 
-UNUSED_IN_FEEDS = r"g?(?:saleprice|salepriceeffectivedate|mobilelink|adsredirect)"
+UNUSED_IN_FEEDS = r"g?(?:mobilelink|adsredirect)"
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ def assign(table: Table, mapping: ColumnMap) -> Columns:
         for role in formats.ROLES
     }
     taken.update(column for columns in roles.values() for column in columns)
+    taken.update(table.matching("|".join(formats.SALE)) if table.column(formats.SALE[0]) else ())
     if kind is formats.MERCHANT:
         taken.update(table.matching(UNUSED_IN_FEEDS))
     found = {name: table.column(*headers) for name, headers in kind.fields.items()}

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from core import Catalogue, import_products, search, undo_learning
+from core.catalogue import Change
 from core.index.index import Index
 from core.maps import tuning
 from core.searching.engine import Engine
@@ -94,3 +95,23 @@ def test_learning_of_version_2_applies_and_can_be_undone(release, tmp_path):
     assert search(catalogue, catalogue.photo(query.photo), query.box)[0].product == query.product
     assert undo_learning(catalogue) == 1
     assert engine.history.applied.cue_weights is None
+
+
+@pytest.mark.parametrize("is_export", [False, True])
+def test_a_catalogue_of_format_2_opens_whole(is_export, tmp_path):
+    """The files were written once, through `Catalogue.apply`, and never change."""
+    stored = Path(__file__).with_name("catalogue-2")
+    if is_export:
+        catalogue = import_products(stored / "export.zip", tmp_path / "shop").catalogue
+    else:
+        catalogue = Catalogue(shutil.copytree(stored / "catalogue", tmp_path / "shop"))
+    (tee,) = catalogue.products
+    assert (tee.name, tee.style, tee.description) == ("Wool tee", "tee", "Soft")
+    assert tee.origins == {"type": "person", "sleeve": "model"}
+    assert [(v.sku, v.barcode, v.size, v.price, v.available) for v in tee.variants] == [
+        ("T-S", "01", "S", "10", False),
+        ("T-M", "", "M", "22", True),
+    ]
+    catalogue.apply([Change("tee", name="Tee", fields={"type": "Top", "sleeve": ""})])
+    catalogue.apply(Change(each, selling="listed") for each in ("draft", "gone", "twin"))
+    assert (catalogue.products["tee"], [*catalogue.archived.positions]) == (tee, ["draft", "twin"])

@@ -1,6 +1,7 @@
 """One import after another: what each changes, and what it must leave alone."""
 
 import os
+import random
 import shutil
 from datetime import datetime
 
@@ -303,3 +304,46 @@ def test_lists_of_sizes_and_rows_of_one_size(run, shop):
 def test_a_catalogue_of_drafts_takes_prices(run):
     run(SHOPIFY.replace("active", "draft"))
     assert run("id,price\ncap,4\n").catalogue.archived["cap"].fields["price"] == "4"
+
+
+def random_table(rng):
+    """A full table, or one of prices or stock, with some of the usual columns."""
+    is_full = rng.random() < 0.5
+    cells = {
+        "price": ["9", "20", "9.50"],
+        "stock": ["0", "4", "in stock"],
+        "type": ["", "Hat", "Top"],
+    }
+    cells |= {"sale price": ["", "5"], "status": ["active", "active", "draft"]}
+    columns = rng.sample(sorted(cells), rng.randint(1, 4))
+    has_sizes, lines = rng.random() < 0.7, []
+    for product in rng.sample(["a", "b", "red"], rng.randint(1, 3)):
+        for size in rng.sample("SML", rng.randint(1, 3)) if has_sizes else [""]:
+            keys = [product, *[f"{product}.jpg"] * is_full, *[size] * has_sizes]
+            lines.append(",".join([*keys, *(rng.choice(cells[name]) for name in columns)]))
+    header = ",".join(["id", *["photo"] * is_full, *["size"] * has_sizes, *columns])
+    return "\n".join([header, *lines, ""])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_run_of_imports_and_corrections(run, tmp_path, seed):
+    rng, given = random.Random(seed), {}
+    shop = run("id,photo\na,a.jpg\nb,b.jpg\nred,red.jpg\n").catalogue
+
+    def everything(catalogue):
+        return {p.id: p for p in (*catalogue.products, *catalogue.archived)}
+
+    for step in range(15):
+        if rng.random() < 0.3:
+            key = rng.choice(["a", "b"]), rng.choice(["price", "type"])
+            shop.add(key[0], fields={key[1]: given.setdefault(key, f"7{step}")})
+        run(table := random_table(rng))
+        before = everything(shop)
+        assert (run(table).changed, everything(shop)) == (0, before), table
+        assert {(each, name): before[each].fields[name] for each, name in given} == given
+    path = export_catalogue(shop, tmp_path / "all.zip")
+    assert everything(import_products(path, tmp_path / "copy").catalogue) == before
+    assert import_products(path, shop).changed == 0
+    if shop.products:
+        import_products(export_catalogue(shop, tmp_path / "out" / "own.csv"), shop)
+        assert [p.fields for p in everything(shop).values()] == [p.fields for p in before.values()]
