@@ -13,7 +13,7 @@ from core.sources.lines import Line
 _ITEMS = ("item", "entry")
 _RENAMED = {"summary": "description", "content": "description"}
 # A feed leaves these out once no item has one, which must then clear them.
-_PASSING = ("sale_price", *(f"custom_label_{number}" for number in range(5)))
+_PASSING = ("sale_price", "status", *(f"custom_label_{number}" for number in range(5)))
 _ROOT = re.compile(rb"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
 
 

@@ -347,3 +347,9 @@ def test_any_run_of_imports_and_corrections(run, tmp_path, seed):
     if shop.products:
         import_products(export_catalogue(shop, tmp_path / "out" / "own.csv"), shop)
         assert [p.fields for p in everything(shop).values()] == [p.fields for p in before.values()]
+
+
+def test_a_product_returns_when_its_feed_stops_calling_it_archived(run):
+    header = "id,title,image_link,status\n"
+    assert len(run(header + "A,Tee,a.jpg,archived\n").catalogue) == 0
+    assert len(run(header + "A,Tee,a.jpg,\n").catalogue) == 1
