@@ -14,4 +14,7 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            # This moves them to the oldest generation unscanned.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()

@@ -41,6 +41,7 @@ class Block:
     def __init__(self, products: Sequence[Product], columns: BlockColumns | None = None) -> None:
         self.products = products
         self._codes: dict[str, Codes] = {}
+        self._repeating: dict[str, Positions] = {}
         if columns:
             self.columns = columns
 
@@ -72,6 +73,13 @@ class Block:
                 codes[field.variant_rows] = field.variant_codes
             self._codes[name] = codes
         return self._codes[name]
+
+    def repeating(self, name: str) -> Positions:
+        """The variants of the products that have some value of the field in several of them."""
+        if name not in self._repeating:
+            owners, _ = self.field(name).repeats(self.codes(name), self.variant_owners)
+            self._repeating[name] = np.flatnonzero(np.isin(self.variant_owners, owners))
+        return self._repeating[name]
 
     def of_style(self, style: str) -> Positions:
         """The rows whose `style` field, or else whose id, may be this one."""

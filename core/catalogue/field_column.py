@@ -71,19 +71,19 @@ class FieldColumn:
         """The place of each of `facet_names`, by its folded spelling."""
         return {fields.folded(name): place for place, name in enumerate(self.facet_names)}
 
-    def facet_counts(self, codes: Codes, owners: Codes | None = None) -> NDArray[np.intp]:
-        """For each of `facet_names`, how many of the values have it, counting an owner once."""
+    def facet_counts(self, codes: Codes) -> NDArray[np.intp]:
+        """For each of `facet_names`, how many of the values have it."""
         names, lengths, members = self._facets
-        if owners is None:
-            tally = np.repeat(np.bincount(codes, minlength=len(lengths)), lengths)
-            return np.bincount(members, tally, len(names)).astype(np.intp)
+        tally = np.repeat(np.bincount(codes, minlength=len(lengths)), lengths)
+        return np.bincount(members, tally, len(names)).astype(np.intp)
+
+    def repeats(self, codes: Codes, owners: Codes) -> tuple[Positions, Positions]:
+        """An owner and a place in `facet_names`, for each time but the first that it has that."""
+        _, lengths, members = self._facets
         starts, counts = np.cumsum(lengths) - lengths, lengths[codes]
-        if (counts == 1).all():
-            found = members[starts[codes]]
-        else:
-            found, owners = members[runs(starts[codes], counts)], np.repeat(owners, counts)
-        pairs = np.sort(owners.astype(np.int64) << 32 | found)
-        return np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] & 2**32 - 1, minlength=len(names))
+        found = members[runs(starts[codes], counts)]
+        pairs = np.sort(np.repeat(owners, counts).astype(np.int64) << 32 | found)
+        return np.divmod(pairs[1:][pairs[1:] == pairs[:-1]], 2**32)
 
     def _one_of(self, wanted: Sequence[str]) -> Mask:
         owners, hashes = self._spellings

@@ -1,6 +1,7 @@
 """One spelling for each of a catalogue's fields: the first that it met."""
 
 import sqlite3
+from functools import cache
 
 from core.fields import STANDARD, field_key
 
@@ -9,8 +10,9 @@ class FieldNames:
     def __init__(self, db: sqlite3.Connection | None = None) -> None:
         known = [name for (name,) in db.execute("SELECT name FROM field_names")] if db else []
         self._by_key = {field_key(name): name for name in [*known, *STANDARD]}
+        self.spell = cache(self._spelled)
 
-    def spell(self, name: str) -> str:
+    def _spelled(self, name: str) -> str:
         return self._by_key.setdefault(field_key(name), name.strip())
 
     def save(self, db: sqlite3.Connection) -> None:

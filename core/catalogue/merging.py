@@ -50,10 +50,10 @@ class Change:
 
     def respelled(self, spell: Callable[[str], str]) -> "Change":
         def tidy(fields: Mapping[str, str]) -> dict[str, str]:
-            tidied: dict[str, str] = {}
-            for name, value in fields.items():
-                tidied[spell(name)] = str(value).strip() or tidied.get(spell(name), "")
-            return tidied
+            spelled = {spell(name): str(value).strip() for name, value in fields.items()}
+            if len(spelled) < len(fields):  # Of two spellings, an empty one does not count.
+                spelled |= tidy({spell(name): value for name, value in fields.items() if value})
+            return spelled
 
         return replace(
             self,

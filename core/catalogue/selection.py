@@ -42,8 +42,11 @@ class Selection:
         if not len(field.variant_rows):
             return field, field.facet_counts(codes[np.flatnonzero(rows)])
         others = [mask for other, mask in self._variants.items() if other != name]
-        variants = np.flatnonzero(_all([rows.take(block.variant_owners), *others]))
-        return field, field.facet_counts(codes[variants], block.variant_owners[variants])
+        counted = _all([rows.take(block.variant_owners), *others])
+        counts, doubtful = field.facet_counts(codes[counted]), block.repeating(name)
+        doubtful = doubtful[counted[doubtful]]
+        _, repeated = field.repeats(codes[doubtful], block.variant_owners[doubtful])
+        return field, counts - np.bincount(repeated, minlength=len(counts))
 
 
 def facet(

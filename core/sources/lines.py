@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 HEADER_SEARCH_ROWS = 30
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Line:
     """A row's cells, before any header is known. `number` is the one that a spreadsheet shows.
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from core.fields import COLOUR, SIZE, STANDARD
 from core.sources.grouping import ProductRow, grouped
@@ -77,6 +78,7 @@ def _field_names(
     return names
 
 
+@lru_cache(1024)
 def _own_name(option: str) -> str:
     name = plain(option)
     if name in (*COLOUR, *SIZE):

@@ -10,8 +10,6 @@ _ESCAPED_COMMA = "\\,"
 
 def split_photos(cell: str) -> list[str]:
     """File names and URLs may hold commas, so a list splits only where one evidently ends."""
-    if not cell:
-        return []
     first, *rest = re.split(r"((?<!\\),|[;|\n]|\s(?=https?://))", cell)
     photos = [first]
     for separator, piece in zip(rest[::2], rest[1::2], strict=True):

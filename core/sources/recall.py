@@ -15,7 +15,7 @@ from core.sources.staging import Staged, StagedPhoto, file_version
 
 # A shop may put a new photo at an old address. Each import asks about those checked longest ago.
 RECHECK_SECONDS = 20 * 3600
-MAX_RECHECKS = 1000
+MAX_RECHECKS = 500
 
 
 @collector_paused()

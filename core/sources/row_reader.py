@@ -38,7 +38,9 @@ class RowReader:
         return lambda row: row.cells.get(column, "")
 
     def photos(self, *cells: str, alt: str = "") -> tuple[PhotoRef, ...]:
-        return tuple([self.finder.find(name, alt) for cell in cells for name in split_photos(cell)])
+        if not any(cells):
+            return ()
+        return tuple(self.finder.find(name, alt) for cell in cells for name in split_photos(cell))
 
     def read(self, row: Row, alt: str = "") -> ProductRow:
         columns, cells = self.columns, row.cells

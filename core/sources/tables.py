@@ -22,7 +22,7 @@ ImpliedHeader = Callable[[Sequence[str]], Sequence[str]]
 """Given a row's cells: the columns of the headerless format that it is in, or none."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     """`place` names the file and the row. With a `fault`, cells may be under the wrong columns.
 
@@ -135,7 +135,8 @@ def _body(lines: Iterator[Line], header: Line, name: str) -> tuple[list[Line], i
     for line in lines:
         if line.number > header.number and (cells := _trimmed(line.cells)) not in ([], repeat):
             widths.append(len(line.cells))
-            body.append(Line(line.number, cells, line.fault, line.unended, line.links))
+            line.cells = cells
+            body.append(line)
             limits.check(len(body), limits.TABLE_ROWS, name, "rows")
     last = next((i for i, line in enumerate(body) if line.unended), None)
     if last is None:
@@ -180,6 +181,8 @@ def _distinct(names: Sequence[str]) -> list[str]:
 
 
 def _tidy(cell: str) -> str:
+    if cell[:1].isalnum() and cell[-1].isalnum() and cell.isascii() and "\r" not in cell:
+        return cell
     text = unguarded(cell.strip(INVISIBLE).lstrip()).strip()
     return unicodedata.normalize("NFC", text).replace("\r\n", "\n")
 
