@@ -1,5 +1,7 @@
 """Narrowing products by their fields."""
 
+from itertools import islice
+
 import streamlit as st
 
 from core.catalogue import Listing
@@ -8,7 +10,7 @@ from core.fields import COLOUR, SIZE, field_key, folded
 from core.filters import Bound, Condition, OneOf, conditions
 from dashboard.widgets.messages import literal
 
-MAX_LISTED = 300
+MAX_LISTED, MAX_COUNTED = 300, 6
 UNLISTED = ("price", "stock", *UNCOUNTED)
 
 
@@ -24,7 +26,7 @@ def field_filters(products: Listing) -> list[Condition]:
             asked += _price_range()
         names = [name for name in products.field_names if field_key(name) not in UNLISTED]
         for name in sorted(names, key=lambda name: field_key(name) not in (*SIZE, *COLOUR)):
-            if values := _values(products, name):
+            if values := _values(products, name, asked):
                 asked.append(OneOf(name, tuple(values)))
         hint = "Such as year>=2024. Separate several with a semicolon."
         typed = st.text_input("Other conditions", help=hint)
@@ -43,17 +45,20 @@ def _price_range() -> list[Bound]:
     return [Bound("price", key, limit) for key, limit in limits.items() if limit is not None]
 
 
-def _values(products: Listing, name: str) -> list[str]:
-    """A field with too many values to list gets a search box."""
+def _values(products: Listing, name: str, asked: list[Condition]) -> list[str]:
+    """A field with too many values to list gets a search box. Its counts are under `asked`."""
     key, is_small = f"filter {name}", products.value_count(name) <= MAX_LISTED
-    counts = products.facets([name])[name] if is_small else {}
-    if not is_small or len(counts) > MAX_LISTED:
+    values, words = list(products.facets([name])[name]) if is_small else [], ""
+    if not is_small or len(values) > MAX_LISTED:
         words = st.text_input(f"Find in {literal(name)}", placeholder="Type, then choose below")
-        counts = products.facets([name], containing=words)[name] if words.strip() else counts
-    # Listing what is chosen keeps it chosen while the search box changes.
-    options = sorted({*st.session_state.get(key, ()), *list(counts)[:MAX_LISTED]}, key=folded)
-
-    def counted(value: str) -> str:
-        return f"{value} ({counts[value]:,})" if value in counts else value
-
-    return st.multiselect(literal(name), options, key=key, format_func=counted)
+        if words := words.strip():
+            values = list(products.facets([name], containing=words)[name])
+    # Listing what is chosen keeps it chosen while the search box changes. Counts stay out of the
+    # options, as Streamlit loses a choice whose label has changed.
+    options = sorted({*st.session_state.get(key, ()), *values[:MAX_LISTED]}, key=folded)
+    with st.container(gap="xxsmall"):
+        chosen = st.multiselect(literal(name), options, key=key)
+        if values:
+            counts = products.facets([name], asked, containing=words)[name].items()
+            st.caption(literal(" · ".join(f"{v} ({n:,})" for v, n in islice(counts, MAX_COUNTED))))
+    return chosen

@@ -75,3 +75,21 @@ def test_the_item_for_sale_is_shown_and_corrected(serve, visit, catalogue, worn)
     choose(page, "The item for sale", "trousers")
     expect(page.get_by_text("Searched as: trousers")).to_be_visible()
     assert catalogue.products["look"].fields == {"item for sale": "trousers"}
+
+
+def test_a_large_field_is_searched_and_a_choice_outlasts_a_change(serve, visit, catalogue):
+    catalogue.add("D002", fields={"tags": ", ".join(f"tag{number}" for number in range(400))})
+    page = visit(serve(catalogue) + "/catalogue")
+    page.get_by_role("button", name="Filters").click()
+    find = page.get_by_label("Find in tags")
+    find.fill("g399")
+    find.press("Enter")
+    expect(page.get_by_text("tag399 (1)")).to_be_visible()
+    choose(page, "tags", "tag399", many=True)
+    expect(page.locator(".card")).to_have_count(1)
+    catalogue.add("D003", fields={"tags": "tag399"})
+    for words, counted in (("g39", "tag399 (2)"), ("g77", "tag77 (1)")):
+        find.fill(words)
+        find.press("Enter")
+        expect(page.get_by_text(counted)).to_be_visible()
+    expect(page.locator(".card")).to_have_count(2)
