@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pi_heif
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from core.errors import RackmatchError
 from core.photos.box import MIN_SIDE, Box
@@ -35,6 +35,15 @@ SUFFIXES = frozenset(
 )
 WORKING_SIDE = 2048
 JPEG_REDUCTION = 8
+TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 QUARTER_TURNS = (5, 6, 7, 8)
 HARMLESS_SEGMENTS = (b"JFIF", b"ICC_PROFILE", b"Adobe")
 END_OF_JPEG = b"\xff\xd9"
@@ -123,8 +132,7 @@ class Photo:
         with self._opened() as image:
             # JPEG decodes at 1/2, 1/4 or 1/8 of its size for much less work.
             image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
-            ImageOps.exif_transpose(image, in_place=True)
-            return _resizable(image)
+            return _resizable(_turned_upright(image))
 
     @contextmanager
     def _opened(self) -> Iterator[Image.Image]:
@@ -164,7 +172,7 @@ def read_photo(source: PhotoLike) -> Photo:
         source = Image.fromarray(source)
     if isinstance(source, Image.Image):
         encoded = io.BytesIO()
-        ImageOps.exif_transpose(source).save(encoded, "TIFF", compression="raw")
+        _turned_upright(source).copy().save(encoded, "TIFF", compression="raw")
         return Photo(encoded.getvalue())
     path = Path(source)
     if not path.is_file():
@@ -200,6 +208,13 @@ def _is_bare_jpeg(image: Image.Image) -> bool:
 
 def _orientation(image: Image.Image) -> int:
     return image.getexif().get(ExifTags.Base.Orientation, 1)
+
+
+def _turned_upright(image: Image.Image) -> Image.Image:
+    """Pillow's `exif_transpose` writes all the tags again, and fails on any of the wrong type."""
+    image.load()
+    turn = TURNS.get(_orientation(image))
+    return image if turn is None else image.transpose(turn)
 
 
 def _resizable(image: Image.Image) -> Image.Image:

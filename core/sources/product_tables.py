@@ -40,6 +40,8 @@ def read_products(columns: Columns, finder: PhotoFinder, ids: str | None = None)
     faults = [(row, _fault(row, columns.cell(row, "id"), other_ids)) for row in table.rows]
     rows = [row for row, fault in faults if not fault]
     read = READERS[columns.format.title](reader, rows)
+    if table.matching(formats.STATUS):
+        _fill_statuses(read, from_first_row=columns.format is formats.PLAIN)
     if not columns.roles["photo"]:
         _withdraw_sizes(read)
     entries, repeated = to_entries(read)
@@ -59,6 +61,14 @@ def read_products(columns: Columns, finder: PhotoFinder, ids: str | None = None)
         cut_off=next((row.place for row in table.rows if row.is_cut_off), ""),
         ids_are_skus=table.headers[columns.roles["id"][0]] in SKU,
     )
+
+
+def _fill_statuses(rows: Sequence[ProductRow], *, from_first_row: bool) -> None:
+    """Feeds leave "active" out. People give a status once, in the first of a product's rows."""
+    for group in grouped(rows).values():
+        for row in group if any(row.photos for row in group) else ():
+            if row.hidden is None:
+                row.hidden = from_first_row and bool(group[0].hidden)
 
 
 def _withdraw_sizes(rows: Sequence[ProductRow]) -> None:

@@ -1,14 +1,14 @@
 """A feed at a URL."""
 
 import hashlib
-import zipfile
+import sys
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from core.catalogue import places
 from core.errors import RackmatchError
-from core.sources import addresses, limits, xml_feeds
+from core.sources import addresses, archives, limits, xml_feeds
 from core.sources.addresses import AddressRule
 
 FEED_SECONDS = 900
@@ -19,6 +19,12 @@ class RemoteFeed:
     """Its URL may hold a secret, so neither messages nor the catalogue get all of it."""
 
     url: str
+
+    def __post_init__(self) -> None:
+        try:
+            urlsplit(self.url)
+        except ValueError as error:
+            raise RackmatchError(f"The feed's URL cannot be read: {error}.") from None
 
     @property
     def name(self) -> str:
@@ -54,10 +60,8 @@ class RemoteFeed:
         """By the content, as a feed's address seldom says."""
         with path.open("rb") as file:
             start = file.read(1024)
-        if start.startswith(zipfile.stringFileHeader):  # type: ignore[attr-defined]
-            from core.sources.archives import opened
-
-            with opened(path, 2**62) as archive:
+        if start.startswith(b"PK\x03\x04"):
+            with archives.opened(path, sys.maxsize) as archive:
                 return ".xlsx" if "xl/workbook.xml" in archive.namelist() else ".zip"
         if xml_feeds.is_feed(path):
             return ".xml"

@@ -56,8 +56,6 @@ class RowReader:
             fields["description"] = without_markup(fields["description"])
         name, colour = columns.cell(row, "name"), columns.cell(row, "colour")
         hidden = offers.is_hidden(*[cells[each] for each in self._statuses if each in cells])
-        if hidden is None and self._statuses and photos:  # Feeds leave "active" out.
-            hidden = False
         read = ProductRow(product_id, row.place, name, colour, photos, fields, hidden=hidden)
         read.sale = NO_SALE if self._sale[0] else None
         if self._sale[0] in cells:

@@ -40,6 +40,15 @@ def test_every_orientation_reads_upright(orientation, form):
     assert_quadrants(read_photo(Image.open(io.BytesIO(data))))
 
 
+@pytest.mark.parametrize("tag", [0x011A, 0x0128, 0x0213])
+def test_a_tag_of_the_wrong_type_does_not_matter(tag):
+    entries = struct.pack("<HHII", 0x0112, 3, 1, 6) + struct.pack("<HHI4s", tag, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + entries + bytes(4)
+    data = saved(QUADRANTS.transpose(STORED_AS[6]), "JPEG", exif=exif, quality=95)
+    assert_quadrants(Photo(data).for_storage())
+    assert_quadrants(read_photo(Image.open(io.BytesIO(data))))
+
+
 def test_a_turned_heic_is_turned_once():
     assert_quadrants(read_photo(Path(__file__).with_name("quadrants_turned.heic")))
 

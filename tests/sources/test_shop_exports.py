@@ -278,3 +278,11 @@ def test_a_spreadsheets_links_and_pictures(tmp_path):
         ("Top", "https://a.example/C3", "https://a.example/D3"),
     ]
     assert ["a picture placed in it" in each.reason for each in contents.faults] == [True]
+
+
+def test_a_status_given_once_counts_for_all_of_a_products_rows(read):
+    text = "id,size,photo,status\nA,S,a.jpg,draft\nA,M,,\nB,S,b.jpg,\nB,M,b.jpg,draft\n"
+    assert [(e.selling, e.product.fields["size"]) for e in read(text).entries] == [
+        ("hidden", "S, M"),
+        ("on sale", "S"),
+    ]
