@@ -10,9 +10,10 @@ COLOUR = ("colour", "color", "colourway", "colorway", "farbe", "couleur", "color
 SIZE = ("size", "sizes", "grösse", "groesse", "taille", "talla", "taglia", "maat", "tamanho")
 SKU = ("sku", "variantsku")
 BARCODE = ("barcode", "variantbarcode", "gtin", "gtin13", "ean", "ean13", "upc")
+OFFER = ("price", "stock")
 KIND_FIELD = "item for sale"
 """Holds the owner's own word on which kind of item is for sale."""
-STANDARD = ("price", "stock", "link", "style", "size", KIND_FIELD)
+STANDARD = (*OFFER, "link", "style", "size", KIND_FIELD)
 """These have a meaning of their own, and one spelling. A photo does not show them."""
 IN_STOCK, OUT_OF_STOCK, ON_BACK_ORDER = "in stock", "out of stock", "on back order"
 
@@ -47,6 +48,11 @@ _SOLD_OUT = re.compile(
 def field_key(name: str) -> str:
     """What all spellings of a field's name share."""
     return re.sub(r"[\s_-]+", "", name.casefold()) or name.strip()
+
+
+def plain(text: str) -> str:
+    """Without its case, spacing or punctuation."""
+    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 def value_of(fields: Mapping[str, str], keys: Collection[str]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.errors import RackmatchError
-from core.fields import field_key, is_number, number
+from core.fields import OFFER, field_key, is_number, number
 
 COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 MAX_CONDITIONS, MAX_CHARACTERS = 1000, 2000
@@ -65,7 +65,7 @@ def _parsed(text: str) -> Condition:
         )
     field, comparison, value = found[1].strip(), found[2], found[3].strip()
     if comparison == "=":
-        if field_key(field) in ("price", "stock") and value.startswith(("<", ">", "=")):
+        if field_key(field) in OFFER and value.startswith(("<", ">", "=")):
             raise RackmatchError(f'"{text[:100]}" is not a comparison. Use =, <, <=, > or >=.')
         return OneOf(field, (value,))
     if not is_number(value) or (limit := number(value)) is None:

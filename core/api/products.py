@@ -89,7 +89,7 @@ def _described(products: Listing, product_id: str) -> dict[str, Any]:
     if product_id not in products:
         raise _unknown(product_id)
     product = products[product_id]
-    variants = [{**each.fields, "available": each.available} for each in product.variants]
+    variants = [each.as_json() for each in product.variants]
     described = {"id": product.id, "name": product.name, "photos": len(product.photos)}
     return described | {"fields": product.fields} | ({"variants": variants} if variants else {})
 

@@ -88,7 +88,7 @@ class FieldColumn:
     def _one_of(self, wanted: Sequence[str]) -> Mask:
         owners, hashes = self._spellings
         passing = self._marked(owners[np.isin(hashes, [hash(fields.folded(v)) for v in wanted])])
-        if self.name in ("price", "stock"):
+        if self.name in fields.OFFER:
             owners, numbers = self._numbers
             amounts = [fields.number(value) or 0 for value in wanted if fields.is_number(value)]
             passing |= self._marked(owners[np.isin(numbers, amounts)])

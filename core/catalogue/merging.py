@@ -8,8 +8,8 @@ from typing import Literal, Protocol
 from core.catalogue.records import Origin
 from core.catalogue.stored import NAME, PHOTOS, Mark, Status, StoredProduct
 from core.catalogue.variant_updates import patched, replaced
-from core.catalogue.variants import OFFER, Variant, field_names, tidied
-from core.fields import SIZE, is_empty, value_of
+from core.catalogue.variants import Variant, field_names, tidied
+from core.fields import OFFER, SIZE, is_empty, value_of
 
 Selling = Status | Literal["listed"]
 """A status. Or "listed", which brings back a product that is gone, but not one that is hidden."""

@@ -55,10 +55,11 @@ def facet(
     """Over several blocks. Spellings of one value count together."""
     counted = [each.counts(name, rows) for each, rows in zip(selections, among, strict=True)]
     leading: dict[str, str] = {}
+    words = folded(containing)
     for field, counts in counted:
         wanted = counts > 0
         if containing:
-            wanted &= np.array([folded(containing) in each for each in field.facet_places], bool)
+            wanted &= np.array([words in each for each in field.facet_places], bool)
         for place in top_k(counts, MAX_FACET_VALUES, wanted).tolist():
             leading.setdefault(folded(field.facet_names[place]), field.facet_names[place])
     totals = {

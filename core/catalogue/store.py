@@ -164,12 +164,12 @@ class Catalogue:
             photo_sources.save_sources(db, sources, only=only)
 
     def query_sets(self) -> list[str]:
-        with database.transaction(self._path) as db:
+        with self.reading() as db:
             rows = db.execute("SELECT query_set FROM queries GROUP BY 1 ORDER BY min(rowid)")
             return [name for (name,) in rows]
 
     def queries(self, query_set: str) -> list[LabelledQuery]:
-        with database.transaction(self._path) as db:
+        with self.reading() as db:
             rows = db.execute(
                 "SELECT name, photo, product, box, adjusted_box, tags FROM queries "
                 "WHERE query_set = ? ORDER BY rowid",
@@ -217,12 +217,12 @@ class Catalogue:
         self._delete_unused([query.photo])
 
     def setting(self, key: str, default: Any = None) -> Any:
-        with database.transaction(self._path) as db:
+        with self.reading() as db:
             return database.setting(db, key, default)
 
     def settings(self, prefix: str) -> dict[str, Any]:
         """The settings whose keys start with `prefix`, by the rest of their key."""
-        with database.transaction(self._path) as db:
+        with self.reading() as db:
             rows = db.execute(
                 "SELECT * FROM settings WHERE instr(key, ?) = 1 AND instr(key, ?) != 1",
                 (prefix, revisions.JOURNAL),

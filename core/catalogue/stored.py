@@ -96,7 +96,7 @@ class StoredProduct:
             digests = tuple(photos.split(","))
             yield place, cls(product_id, name, digests, json.loads(fields), **details)
 
-    def write(self, db: sqlite3.Connection, old: "StoredProduct | None" = None) -> None:
+    def write(self, db: sqlite3.Connection, old: "StoredProduct | None") -> None:
         details = {
             "variants": encode_variants(self.variants),
             "marks": {k: [m.origin, m.value, m.base] for k, m in self.marks.items()},

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from core.catalogue.variants import OFFER, Fields, Sale, Variant, completed, field_names, summarised
-from core.fields import BARCODE, COLOUR, SIZE, SKU, field_key, folded, members
+from core.catalogue.variants import Fields, Sale, Variant, completed, field_names, summarised
+from core.fields import BARCODE, COLOUR, OFFER, SIZE, SKU, field_key, folded, members
 
 Updated = tuple[dict[str, str], list[Variant]]
 

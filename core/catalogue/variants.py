@@ -3,10 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from core.fields import BARCODE, SIZE, SKU, can_be_ordered, summary, value_of
+from core.fields import BARCODE, OFFER, SIZE, SKU, can_be_ordered, summary, value_of
 
 Fields = Mapping[str, str]
-OFFER = ("price", "stock")
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,9 @@ class Variant:
     @property
     def available(self) -> bool:
         return can_be_ordered(self.fields.get("stock", ""))
+
+    def as_json(self) -> dict[str, str | bool]:
+        return {**self.fields, "available": self.available}
 
     def at(self, now: float) -> "Variant":
         """With the price that counts then."""

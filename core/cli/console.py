@@ -141,7 +141,7 @@ def say_table(rows: Sequence[Mapping[str, str]]) -> None:
 
 
 def hit_lines(hits: "Ranking") -> Iterator[str]:
-    for rank, hit in enumerate(hits, hits.offset + 1):
+    for rank, hit in hits.ranked():
         title = hit.details.name * (hit.details.name != hit.product)
         yield f"{rank:4}. {hit.score:.3f}  {hit.product}  {title}".rstrip()
     for name, counts in hits.facets.items():

@@ -13,6 +13,7 @@ from filelock import FileLock
 from core.catalogue import Catalogue, database
 from core.catalogue.keys import Keys, key_of
 from core.catalogue.texts import SearchText
+from core.fields import plain
 from core.jobs import Progress, silent, tracked
 
 Column = Literal["name", "labels", "description", "whole"]
@@ -105,18 +106,18 @@ def tokens(text: str) -> list[str]:
 
 def code_token(code: str) -> str:
     """Case and punctuation do not count, nor the zeros in front of a barcode."""
-    code = _joined(code)
+    code = plain(code)
     return f"0{key_of(code.lstrip('0') if code.isdigit() and len(code) >= 8 else code) % 2**64:x}"
 
 
 @lru_cache(2**14)
 def label_token(value: str) -> str:
     """One for "T-shirts", "tshirt" and "t shirt". Its digit keeps it out of the vocabulary."""
-    return f"1{singular(_joined(value))}"
+    return f"1{singular(plain(value))}"
 
 
 def name_token(name: str) -> str:
-    return f"2{_joined(name)}"
+    return f"2{plain(name)}"
 
 
 def singular(word: str) -> str:
@@ -125,10 +126,6 @@ def singular(word: str) -> str:
         if found := plural.search(word):
             return word[: found.start()] + ending
     return word
-
-
-def _joined(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 def _row(text: SearchText) -> tuple[str, str, str, str]:

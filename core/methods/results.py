@@ -1,6 +1,6 @@
 """What searching and finding similar products return."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self, overload
 
@@ -49,6 +49,10 @@ class Ranking(Sequence[Hit]):
     def __getitem__(self, index: slice) -> Sequence[Hit]: ...
     def __getitem__(self, index: int | slice) -> Hit | Sequence[Hit]:
         return self.hits[index]
+
+    def ranked(self) -> Iterator[tuple[int, Hit]]:
+        """Each hit after its rank among all the products, from 1."""
+        return enumerate(self.hits, self.offset + 1)
 
     def as_json(self) -> dict[str, Any]:
         hits = [{"product": hit.product, "score": round(hit.score, 6)} for hit in self]

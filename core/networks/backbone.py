@@ -127,7 +127,7 @@ BACKBONE = Backbone(
         # On the tuning set, 3.5% of unstocked garments reach it.
         match_threshold=0.70,
         words_weight=12.0,
-        # benchmarks/keywords.py --tune gives the figures behind these two.
+        # benchmarks/keywords.py --tune tries several weights, and checks the lead as it is set.
         keyword_weight=0.4,
         min_words_lead=(0.043, 0.0045),
         # Fitted on the tuning set, by cross-validation.

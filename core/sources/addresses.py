@@ -7,6 +7,10 @@ from collections.abc import Callable
 AddressRule = Callable[[str], bool]
 
 
+def is_url(text: str) -> bool:
+    return text[:8].lower().startswith(("https://", "http://"))
+
+
 def is_public(address: str) -> bool:
     """Whether an IP address is on the internet, and carries no private one inside it."""
     ip = ipaddress.ip_address(address)

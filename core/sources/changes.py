@@ -50,7 +50,7 @@ class Plan:
     def photos(self) -> Iterator[PhotoRef]:
         return (photo for entry in self.entries for photo in (*entry.photos, *entry.gallery))
 
-    def check_sync(self, max_archive: int | None = None) -> None:
+    def check_sync(self, max_archive: int | None) -> None:
         """Refuses a source that looks incomplete."""
         count = len(self.missing)
         if self.cut_off:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import RackmatchError
-from core.fields import COLOUR, SIZE
+from core.fields import COLOUR, SIZE, plain
 from core.sources import formats, tables
-from core.sources.tables import Row, Table, plain
+from core.sources.tables import Row, Table
 from core.sources.woocommerce_headers import in_english
 
 ColumnMap = Mapping[str, str | Sequence[str]]

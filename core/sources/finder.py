@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote, urljoin
 
-from core.sources import folders
+from core.sources import addresses, folders
 from core.sources.entries import PhotoRef
 
 CLOUD_STORAGE = "https://storage.googleapis.com/"
@@ -38,7 +38,7 @@ class PhotoFinder:
         self._claims: dict[Path, str] = {}
 
     def find(self, written: str, alt: str = "") -> PhotoRef:
-        if written[:8].lower().startswith(("https://", "http://")):
+        if addresses.is_url(written):
             return PhotoRef(written, url=written, alt=alt)
         if host := _HOST.match(written):
             # A browser would take the page's scheme. A port of its own seldom has a certificate.

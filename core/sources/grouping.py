@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from core.catalogue.records import Skipped
-from core.catalogue.variants import OFFER, Fields, Sale, Variant
-from core.fields import BARCODE, SIZE, SKU, field_key
+from core.catalogue.variants import Fields, Sale, Variant
+from core.fields import BARCODE, OFFER, SIZE, SKU, field_key
 from core.sources.entries import Entry, PhotoRef
 
 _OF_A_VARIANT = frozenset({*OFFER, *SIZE, *SKU, *BARCODE})

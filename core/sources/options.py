@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from core.fields import COLOUR, SIZE, STANDARD
+from core.fields import COLOUR, SIZE, STANDARD, plain
 from core.sources.grouping import ProductRow, grouped
-from core.sources.tables import plain
 
 _COLOUR_WORD = re.compile(r"colou?r|farbe|couleur|kleur")
 _SIZE_WORD = re.compile("|".join(SIZE))

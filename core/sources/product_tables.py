@@ -8,9 +8,8 @@ from functools import reduce
 from operator import and_
 
 from core.catalogue.records import Skipped
-from core.catalogue.variants import OFFER
 from core.errors import RackmatchError
-from core.fields import OUT_OF_STOCK, SIZE, SKU, field_key, value_of
+from core.fields import OFFER, OUT_OF_STOCK, SIZE, SKU, field_key, value_of
 from core.kinds import near
 from core.sources import formats
 from core.sources.columns import Columns

@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from core.catalogue import Catalogue, places
+from core.catalogue import Catalogue
 from core.catalogue.keys import key_of
 from core.catalogue.photo_sources import Fetched, PhotoSources, read_sources
 from core.collector import collector_paused
 from core.sources.changes import Plan, shared_photos
 from core.sources.entries import PhotoRef
+from core.sources.scratch import scratch_root
 from core.sources.staging import Staged, StagedPhoto, file_version
 
 # A shop may put a new photo at an old address. Each import asks about those checked longest ago.
@@ -50,7 +51,7 @@ def due(known: dict[PhotoRef, StagedPhoto]) -> dict[PhotoRef, StagedPhoto]:
 
 def to_remember(staged: Staged) -> PhotoSources:
     """The files of a zip or an upload are never at the same path again."""
-    scratch = str(places.home().resolve() / "scratch")
+    scratch = str(scratch_root().resolve())
     return {
         _key(photo): Fetched(each.digest, each.size, each.version, each.checked)
         for photo, each in staged.items()

@@ -11,11 +11,15 @@ from filelock import BaseFileLock, FileLock, Timeout
 from core.catalogue import places
 
 
+def scratch_root() -> Path:
+    return places.home() / "scratch"
+
+
 class Scratch:
     """A private folder that lasts until its `with` block ends, or until nothing refers to it."""
 
     def __init__(self) -> None:
-        root = places.home() / "scratch"
+        root = scratch_root()
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         for abandoned in root.glob("*/"):
             with suppress(Timeout):

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from core.fields import IN_STOCK, ON_BACK_ORDER, can_be_ordered
+from core.fields import IN_STOCK, OFFER, ON_BACK_ORDER, can_be_ordered
 from core.sources.grouping import ProductRow
 from core.sources.options import apply_options
 from core.sources.row_reader import RowReader
 from core.sources.tables import Row
 
-_OF_A_VARIANT = ("price", "stock", "sku", "barcode")
+_OF_A_VARIANT = (*OFFER, "sku", "barcode")
 _TRACKER = ("variantinventorytracker", "inventorytracker")
 
 

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from core.errors import RackmatchError
+from core.fields import plain
 from core.sources import delimited, limits, xml_feeds
 from core.sources.lines import HEADER_SEARCH_ROWS, Line
 from core.sources.surplus import rejoined
@@ -70,11 +71,6 @@ class Table:
                 "Rename or remove one."
             )
         return found[0] if found else None
-
-
-def plain(header: str) -> str:
-    """A header without its case, spacing or punctuation."""
-    return re.sub(r"[\W_]", "", header.casefold())
 
 
 def read_table(path: Path, known: Collection[str], implied: ImpliedHeader = lambda _: ()) -> Table:

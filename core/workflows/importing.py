@@ -1,7 +1,6 @@
 """Bringing a source's products and queries into a catalogue, and indexing them."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
@@ -77,7 +76,7 @@ def import_products(
     """
     if max_archive is not None and not sync:
         raise RackmatchError("--max-archive limits a sync. Pass --sync too, or leave it out.")
-    is_url = isinstance(source, str) and re.match("https?://", source, re.IGNORECASE)
+    is_url = isinstance(source, str) and addresses.is_url(source)
     origin = RemoteFeed(str(source)) if is_url else Path(source).expanduser().resolve()
     named = catalogue.folder if isinstance(catalogue, Catalogue) else catalogue
     named = named or places.configured()
@@ -189,7 +188,8 @@ def _news(
         with nullcontext() if catalogue is None else catalogue.reading() as db:
             for each in outcomes(db, batch, FieldNames(db)):
                 has_files = not all(isinstance(photo, str) for photo in each.change.photos)
-                news += [each] * bool(each.new != each.old or each.clashes or has_files)
+                if each.new != each.old or each.clashes or has_files:
+                    news.append(each)
     return news
 
 

@@ -28,9 +28,7 @@ def show(product: Product) -> None:
         shown = {"id": product.id, **product.fields}
         st.text("\n".join(f"{k}: {v}{GIVEN.get(product.origin(k), '')}" for k, v in shown.items()))
         if len(product.variants) > 1:
-            st.dataframe(
-                [{**each.fields, "available": each.available} for each in product.variants]
-            )
+            st.dataframe([each.as_json() for each in product.variants])
         if product.link:
             st.link_button("View in shop", product.link)
         if others := products.same_style(product)[:PAGE]:

@@ -6,12 +6,12 @@ import streamlit as st
 
 from core.catalogue import Listing
 from core.catalogue.listing import UNCOUNTED
-from core.fields import COLOUR, SIZE, field_key, folded
+from core.fields import COLOUR, OFFER, SIZE, field_key, folded
 from core.filters import Bound, Condition, OneOf, conditions
 from dashboard.widgets.messages import literal
 
 MAX_LISTED, MAX_COUNTED = 300, 6
-UNLISTED = ("price", "stock", *UNCOUNTED)
+UNLISTED = (*OFFER, *UNCOUNTED)
 
 
 def field_filters(products: Listing) -> list[Condition]:

@@ -38,7 +38,7 @@ def show_results(
             rank=rank,
             marked=hit.product == true,
         )
-        for rank, hit in enumerate(results, results.offset + 1)
+        for rank, hit in results.ranked()
     )
 
 
@@ -46,8 +46,7 @@ def show_results(
 def _closer_look(catalogue: Catalogue, picked: Picked, results: Results) -> None:
     with st.container(border=True, horizontal=True, gap="medium"):
         picture, details = st.container(width=330), st.container(width=250, gap="xsmall")
-        ranked = enumerate(results, results.offset + 1)
-        hits = {f"{rank}. {hit.details.name}": hit for rank, hit in ranked}
+        hits = {f"{rank}. {hit.details.name}": hit for rank, hit in results.ranked()}
         hit = hits[details.selectbox("Look closer at", hits)]
         if reasons := why(catalogue, results, hit):
             picture.image(
